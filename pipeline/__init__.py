@@ -1,0 +1,1 @@
+"""Every temperature and duration in a collection of recipes, as data."""
