@@ -28,8 +28,8 @@ const scaleSign = () => (scale() === "celsius" ? "°C" : "°F");
 
 function bounds(low, high, one, both) {
   if (low == null && high == null) return null;
-  if (high == null) return `≥ ${one(low)}`;
-  if (low == null) return `≤ ${one(high)}`;
+  if (high == null) return `≥\u00a0${one(low)}`;
+  if (low == null) return `≤\u00a0${one(high)}`;
   return one(low) === one(high) ? one(low) : both(low, high);
 }
 
@@ -47,7 +47,7 @@ function timeParts(seconds) {
   return [[Math.floor(rounded / size), unit], [(rounded % size) / smallSize, smallUnit]].filter(([n]) => n);
 }
 
-const time = (seconds) => timeParts(seconds).flat().join("\u00a0");
+const time = (seconds) => timeParts(seconds).map((part) => part.join("\u00a0")).join(" ");
 
 function duration(low, high) {
   return bounds(low, high, time, () => {

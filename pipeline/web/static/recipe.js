@@ -12,16 +12,19 @@ const STATUS_WORDS = {
   error: "This recipe could not be read.",
 };
 const TIMELINE_ROWS = 40;
+const UNBROKEN_CHARS = 26; // what one line of a small phone holds
 
 const warningsOf = (measure) => Object.keys(WARNINGS).filter((flag) => measure.flags.includes(flag));
 const stepNumber = (row, step) => row.step_numbers?.[step] ?? step + 1;
 
 function highlight(measure, text) {
   const figure = measure.kind === "temperature" && temperature(measure.celsius_min, measure.celsius_max);
+  const label = figure ? `${measure.role} ${figure}` : measure.role;
   // The label is drawn from an attribute, so that copying a step gives the recipe's own words.
   return el("mark", {
     "data-role": measure.role,
-    "data-label": figure ? `${measure.role} ${figure}` : measure.role,
+    "data-label": label,
+    "data-unbroken": text.length + label.length <= UNBROKEN_CHARS && "",
     class: warningsOf(measure).length > 0 && "doubtful",
   }, text);
 }
@@ -57,7 +60,7 @@ function renderTotals(row) {
   const tile = (role, name, value) => {
     const stated = row.measures.some((measure) => measure.role === role);
     return el("div", { "data-role": role, class: !value && "empty" },
-      el("dt", {}, name), el("dd", {}, value ?? (stated ? "no figure" : "none")));
+      el("dt", {}, name), el("dd", {}, value ?? (stated ? "no figure" : "not stated")));
   };
   return el("dl", { class: "totals" },
     tile("oven", "Oven", temperature(row.oven_celsius, row.oven_celsius)),

@@ -1,7 +1,7 @@
 // The report: figures over every row, then the sampled recipes, the most urgent first.
 
 const CONCERNS = {
-  scale_mismatch: ["Scales disagree", "A temperature and its restatement differ"],
+  scale_mismatch: ["Scales disagree", "The figure and its restatement differ"],
   implausible: ["Implausible values", "Outside the usual range for the role"],
   error: ["Errors", "Unreadable, or only partly read"],
   role_disputed: ["Disputed roles", "The rules and the model differ"],
