@@ -1,0 +1,95 @@
+"""Finds the recipes in a parsed JSON value: the value itself, a list, a JSON-LD graph, or an API's envelope."""
+
+import re
+from collections.abc import Iterator
+
+from pipeline.records import ReadOptions
+from pipeline.sources import limits
+from pipeline.sources.entries import Entry, Unreadable
+from pipeline.sources.fields import layout_of, missing_field
+from pipeline.sources.recipes import Fields, entry_of, entry_of_text
+from pipeline.sources.steps import kind_of
+
+_RECIPE_TYPE = re.compile(r"(?<![a-z])recipe(?![a-z])", re.IGNORECASE)
+
+
+def recipes_in(value: object, options: ReadOptions) -> list[Entry]:
+    """Empty where the value is something else."""
+    if isinstance(value, str):
+        return [entry_of_text(value, options)] if options.wants_text else []
+    try:
+        return _search(value, options, 0, by_hint=True)
+    except Unreadable as problem:
+        return [Entry(error=str(problem))]
+
+
+def why_not(value: object, options: ReadOptions) -> Entry:
+    """The error for a value that stands where a recipe should."""
+    if isinstance(value, dict):
+        names = list(map(str, value))
+        fields = dict(zip(names, value.values(), strict=True))
+        return Entry(entry_of(fields, layout_of(names, options), options).id, error=missing_field(names, options))
+    wanted = "a 'text' field" if options.wants_text else "a 'directions' field"
+    return Entry(error=f"expected an object with {wanted}, found {kind_of(value)}")
+
+
+def is_other_node(value: object) -> bool:
+    """JSON-LD lists a page's author and breadcrumbs beside its recipe. Those are not failed recipes."""
+    return isinstance(value, dict) and ("@type" in value or "@id" in value or "@graph" in value)
+
+
+def _search(value: object, options: ReadOptions, depth: int, by_hint: bool) -> list[Entry]:
+    """With `by_hint`, a title is enough. Deep inside a document it is not, as all sorts of things have one."""
+    if depth > limits.NESTING:
+        raise Unreadable(limits.nested_too_deep())
+    if isinstance(value, list | tuple):
+        return _among(list(value), options, depth, by_hint)
+    if not isinstance(value, dict):
+        return []
+    fields: Fields = value if all(type(key) is str for key in value) else {str(k): v for k, v in value.items()}
+    layout = layout_of(fields, options)
+    if isinstance(fields.get("recipes"), list):
+        if "recipe_instructions" in fields and "recipes_ingredients" in fields:
+            raise Unreadable("this is a backup of Mealie's database; export the recipes from Mealie instead")
+        if inside := _search(fields["recipes"], options, depth + 1, by_hint=True):
+            return inside
+    types = fields.get("@type")
+    if types is not None and _RECIPE_TYPE.search(str(types)):
+        return [entry_of(fields, layout, options)]
+    if layout.steps or layout.numbered_steps or (layout.ingredients and layout.title):
+        return [entry_of(fields, layout, options)]
+    if layout.text and (types is None or options.text_field):
+        return [entry_of(fields, layout, options)]
+    if inside := list(_inside(fields, options, depth)):
+        return inside
+    if by_hint and types is None and (layout.hints_at_recipe or layout.ingredients or options.text_field):
+        return [entry_of(fields, layout, options)]
+    return []
+
+
+def _inside(fields: Fields, options: ReadOptions, depth: int) -> Iterator[Entry]:
+    children = [(key, child) for key, child in fields.items() if isinstance(child, dict | list)]
+    found = [_search(child, options, depth + 1, by_hint=key == "recipe") for key, child in children]
+    # An object that maps ids to recipes is a list in all but name.
+    is_map = sum(bool(entries) and isinstance(child, dict) for entries, (_, child) in zip(found, children, strict=True))
+    for entries, (_, child) in zip(found, children, strict=True):
+        yield from entries or (_hinted(child, options) if is_map > 1 else ())
+
+
+def _among(items: list[object], options: ReadOptions, depth: int, by_hint: bool) -> list[Entry]:
+    found = [_search(item, options, depth + 1, by_hint) for item in items]
+    if not any(found):
+        return []
+    entries = []
+    for index, (item, inside) in enumerate(zip(items, found, strict=True)):
+        if inside or not is_other_node(item):
+            entries += inside or _hinted(item, options) or [why_not(item, options).at(f"element {index}")]
+    return entries
+
+
+def _hinted(value: object, options: ReadOptions) -> list[Entry]:
+    if not isinstance(value, dict) or is_other_node(value):
+        return []
+    fields = {str(key): item for key, item in value.items()}
+    layout = layout_of(fields, options)
+    return [entry_of(fields, layout, options)] if layout.hints_at_recipe or layout.ingredients else []

@@ -1,0 +1,35 @@
+"""What a reader hands back: records that have no key yet, and the two ways in which a file can fail."""
+
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    id: str | None = None
+    title: str | None = None
+    language: str | None = None
+    url: str | None = None
+    steps: tuple[str, ...] = ()
+    text: str | None = None
+    error: str | None = None
+
+    def at(self, place: str) -> "Entry":
+        """Says where an error is."""
+        return self._replace(error=f"{place}: {self.error}") if self.error else self
+
+
+class Unreadable(Exception):
+    """The content cannot be read. The message becomes an error row."""
+
+
+class NotRecipes(Exception):
+    """The file holds something else. It is skipped, unless the user named it."""
+
+
+def valid_utf8(text: str) -> str:
+    """Replaces lone surrogates, which JSON escapes and tar names allow and Parquet does not. Keeps the length."""
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            return "".join("\ufffd" if "\ud800" <= char <= "\udfff" else char for char in text)
+    return text

@@ -1,0 +1,25 @@
+"""Every limit on input. Each is far above any real recipe, and docs/inputs.md lists them."""
+
+MIB = 1 << 20
+
+RECORD_SIZE = 32 * MIB  # characters of one stored record; a Paprika recipe embeds its photos
+TEXT_SIZE = 2_000_000  # characters in one recipe's steps, or in one text
+STEPS = 10_000
+NESTING = 100  # JSON lists and objects inside one another
+BLANK_LINES = 2_000_000  # in a row; a spreadsheet can save about half as many
+STRAY_ELEMENTS = 10_000  # elements of a JSON array that may come before its first recipe
+
+ARCHIVE_DEPTH = 5  # archives and compressed files inside one another
+ARCHIVE_MEMBERS = 1_000_000
+# Recipe text shrinks about five times. Anything may unpack to UNPACK_RATIO times its size, or to its floor if larger.
+UNPACK_RATIO = 100
+MEMBER_FLOOR = 256 * MIB  # one compressed file or member
+ARCHIVE_FLOOR = 1024 * MIB  # all that one input file unpacks to, at every depth
+
+
+def record_too_large() -> str:
+    return f"the record is larger than the limit of {RECORD_SIZE / MIB:g} MiB"
+
+
+def nested_too_deep() -> str:
+    return f"the JSON is nested deeper than the limit of {NESTING} levels"

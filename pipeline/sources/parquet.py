@@ -1,0 +1,60 @@
+"""Parquet, a few rows at a time, and only the columns that are needed."""
+
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from pipeline.records import ReadOptions
+from pipeline.sources import limits
+from pipeline.sources.entries import Entry, Unreadable
+from pipeline.sources.fields import layout_of, missing_field
+from pipeline.sources.recipes import entry_of
+
+_BATCH_ROWS = 64
+
+
+def read_parquet(stream: BinaryIO, options: ReadOptions) -> Iterator[Entry]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    damage = (pa.ArrowException, OSError, ValueError)
+    try:
+        file = pq.ParquetFile(stream, buffer_size=limits.MIB, pre_buffer=False)
+    except damage as error:
+        raise Unreadable(f"not a readable Parquet file ({_cause(error)})") from None
+    names = file.schema_arrow.names
+    layout = layout_of(names, options)
+    if not layout.has_content:
+        raise Unreadable(missing_field(names, options, "column"))
+    columns = [name for name in layout.used if options.wants_text or name not in layout.ingredients]
+    layout = layout_of(columns, options)
+    row = 0
+    for index in range(file.num_row_groups):
+        group = file.metadata.row_group(index)
+        end = row + group.num_rows
+        try:
+            if _size(group, columns) > limits.RECORD_SIZE * max(group.num_rows, 1):
+                raise ValueError(limits.record_too_large())
+            for batch in file.iter_batches(_BATCH_ROWS, row_groups=[index], columns=columns, use_threads=False):
+                for fields in batch.to_pylist():
+                    decoded = {name: _decoded(value) for name, value in fields.items()}
+                    yield entry_of(decoded, layout, options).at(f"row {row}")
+                    row += 1
+        except damage as error:
+            yield Entry(error=f"rows {row} to {end - 1} cannot be read ({_cause(error)})")
+        row = end
+
+
+def _size(group: Any, columns: list[str]) -> int:
+    chunks = map(group.column, range(group.num_columns))
+    return sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema.split(".")[0] in columns)
+
+
+def _decoded(value: object) -> object:
+    """Older writers store text as bytes."""
+    if isinstance(value, list):
+        return [_decoded(item) for item in value]
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
+
+
+def _cause(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0]

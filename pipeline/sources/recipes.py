@@ -1,0 +1,115 @@
+"""One parsed object or table row, as an entry."""
+
+from decimal import Decimal
+from typing import Any
+from uuid import UUID
+
+from pipeline.records import ReadOptions
+from pipeline.sources.entries import Entry, Unreadable, valid_utf8
+from pipeline.sources.fields import Layout, missing_field
+from pipeline.sources.markup import strip_markup
+from pipeline.sources.steps import check_size, kind_of, list_in_cell, read_steps
+
+Fields = dict[str, Any]
+
+_INGREDIENT_KEYS = ("originalText", "original_text", "display", "text", "note", "name")
+
+
+def entry_of(fields: Fields, layout: Layout, options: ReadOptions) -> Entry:
+    title = _label(fields, layout.title)
+    if title:
+        title = strip_markup(title)
+    labels = (_label(fields, layout.id), title, _label(fields, layout.language), _label(fields, layout.url))
+    try:
+        if options.wants_text:
+            return Entry(*labels, text=_text(fields, layout, options))
+        if options.steps_field and not layout.has_content:
+            raise Unreadable(missing_field(fields, options))
+        return Entry(*labels, steps=_steps(fields, layout))
+    except Unreadable as problem:
+        return Entry(*labels, error=str(problem))
+
+
+def entry_of_text(text: str, options: ReadOptions) -> Entry:
+    """A bare string: the text itself, or a recipe's method."""
+    try:
+        if options.wants_text:
+            return Entry(text=_checked_text(text, "text"))
+        return Entry(steps=read_steps(text, "text"))
+    except Unreadable as problem:
+        return Entry(error=str(problem))
+
+
+def _label(fields: Fields, names: tuple[str, ...]) -> str | None:
+    for name in names:
+        if text := _scalar(fields[name]):
+            return text
+    return None
+
+
+def _scalar(value: object) -> str | None:
+    if isinstance(value, list) and value:
+        value = value[0]
+    if isinstance(value, dict):  # JSON-LD's values and languages, MongoDB's ids
+        value = next((value[key] for key in ("@value", "alternateName", "name", "$oid") if key in value), None)
+    if isinstance(value, str):
+        return valid_utf8(value.strip())
+    if isinstance(value, float):
+        return None if value != value else str(int(value) if value.is_integer() else value)
+    return str(value) if isinstance(value, int | Decimal | UUID) and not isinstance(value, bool) else None
+
+
+def _steps(fields: Fields, layout: Layout, keep_markup: bool = False) -> tuple[str, ...]:
+    for name in layout.steps:
+        if steps := read_steps(fields[name], name, keep_markup):
+            return steps
+    if layout.numbered_steps:
+        cells = [fields[name] for name in layout.numbered_steps]
+        while cells and not cells[-1]:
+            cells.pop()
+        return read_steps(cells, "steps", keep_markup)
+    return ()
+
+
+def _text(fields: Fields, layout: Layout, options: ReadOptions) -> str:
+    if options.text_field and not layout.text:
+        raise Unreadable(missing_field(fields, options))
+    for name in layout.text:
+        if fields[name] not in (None, ""):
+            return _checked_text(_field_text(fields[name], name), name)
+    if options.text_field or (layout.text and not layout.steps):
+        raise Unreadable(f"{layout.text[0]!r} is empty")
+    ingredients = _ingredients(fields[layout.ingredients[0]]) if layout.ingredients else []
+    lines = [_label(fields, layout.title), *ingredients, *_steps(fields, layout, keep_markup=True)]
+    if not any(lines):
+        raise Unreadable(missing_field(fields, options))
+    return _checked_text("\n".join(filter(None, lines)), "recipe")
+
+
+def _field_text(value: object, name: str) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list):
+        return "\n".join(read_steps(value, name, keep_markup=True))
+    if isinstance(value, dict) or (number := _scalar(value)) is None:
+        raise Unreadable(f"{name!r} is {kind_of(value)}; it must be text")
+    return number
+
+
+def _checked_text(text: str, name: str) -> str:
+    check_size(len(text), name)
+    if not text.strip():
+        raise Unreadable(f"{name!r} is empty")
+    return valid_utf8(text)
+
+
+def _ingredients(value: object) -> list[str]:
+    if isinstance(value, str):
+        value = list_in_cell(value, "ingredients")
+    lines = []
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, dict):
+            item = next((item[key] for key in _INGREDIENT_KEYS if item.get(key)), None)
+        if isinstance(item, str):
+            lines.append(item)
+    return lines

@@ -1,0 +1,120 @@
+"""A method in any stored form, as a flat list of steps."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator
+
+from pipeline.sources import limits
+from pipeline.sources.entries import Unreadable, valid_utf8
+from pipeline.sources.fields import plain_name
+from pipeline.sources.markup import strip_markup
+
+_SECTION_KEYS = ("itemlistelement", "steps", "instructions", "directions", "items", "item")
+_TEXT_KEYS = ("text", "instruction", "direction", "step", "description", "displaytext", "content", "body", "@value")
+_LINE_BREAK = re.compile(r"[\r\n]+")
+_LIST_START = re.compile(r"""\s*(?:\[\s*(?:["'{\]]|null\b|None\b)|c\(")""")
+_LITERAL = re.compile(r"""\s*+(?:("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|None|nan|NA)\s*+,?""", re.DOTALL)
+_UNKNOWN_ESCAPE = re.compile(r"""(\\[\\'"nrtxuU])|\\""")
+
+
+def read_steps(value: object, field: str, keep_markup: bool = False) -> tuple[str, ...]:
+    """A list keeps its indexes; one string gives a step for each line that is not blank."""
+    if isinstance(value, str):
+        check_size(len(value), field)
+        value = list_in_cell(value, field)
+    if isinstance(value, str):
+        text = _real_breaks(value if keep_markup else strip_markup(value))
+        steps = [step for line in _LINE_BREAK.split(text) if (step := line.strip())]
+    else:
+        steps = list(_flatten(value, field, 0))
+        check_size(sum(map(len, steps)), field)
+        if not keep_markup:
+            steps = [strip_markup(step) for step in steps]
+    if len(steps) > limits.STEPS:
+        raise Unreadable(f"{field!r} holds more than the limit of {limits.STEPS:,} steps")
+    return tuple(map(valid_utf8, steps)) if any(map(str.strip, steps)) else ()
+
+
+def check_size(characters: int, field: str) -> None:
+    if characters > limits.TEXT_SIZE:
+        raise Unreadable(f"{field!r} is longer than the limit of {limits.TEXT_SIZE:,} characters")
+
+
+def kind_of(value: object) -> str:
+    """A value's type, in JSON's words."""
+    if value is None or isinstance(value, bool):
+        return json.dumps(value)
+    kinds = {str: "a string", int: "a number", float: "a number", list: "a list", dict: "an object"}
+    return kinds.get(type(value), f"a value of type {type(value).__name__}")
+
+
+def list_in_cell(text: str, field: str) -> object:
+    """The list that JSON, pandas, NumPy or R wrote into one cell. Other text comes back as it is."""
+    if not _LIST_START.match(text):
+        return text
+    cell = text.strip()
+    try:
+        return json.loads(cell, strict=False)
+    except (ValueError, RecursionError):
+        pass
+    items, position = [], 2 if cell.startswith("c") else 1
+    try:
+        while match := _LITERAL.match(cell, position):
+            items.append(_literal(match[1]) if match[1] else "")
+            position = match.end()
+    except (SyntaxError, ValueError):
+        pass
+    if cell[position:].strip() not in ("]", ")"):
+        raise Unreadable(f"{field!r} starts as a list, but is cut off or wrongly quoted near {cell[position:][:30]!r}")
+    return items
+
+
+def _literal(quoted: str) -> str:
+    escaped = _UNKNOWN_ESCAPE.sub(lambda match: match[1] or "\\\\", quoted)
+    return str(ast.literal_eval(escaped.replace("\n", "\\n").replace("\r", "\\r")))
+
+
+def _flatten(value: object, where: str, depth: int) -> Iterator[str]:
+    if depth > limits.NESTING:
+        raise Unreadable(limits.nested_too_deep())
+    if value is None or (isinstance(value, float) and value != value):  # pandas stores a gap as NaN
+        yield ""
+    elif isinstance(value, str):
+        yield value
+    elif isinstance(value, list | tuple):
+        for index, item in enumerate(value):
+            if isinstance(item, str):
+                yield item
+            else:
+                yield from _flatten(item, f"{where}[{index}]", depth + 1)
+    elif isinstance(value, dict):
+        yield from _step_object(value, where, depth)
+    else:
+        raise Unreadable(f"{where!r} is {kind_of(value)}; it must be text, or a list of texts")
+
+
+def _step_object(value: dict[object, object], where: str, depth: int) -> Iterator[str]:
+    fields = {plain_name(str(key)): item for key, item in value.items()}
+    is_section = "Section" in str(fields.get("@type"))
+    text = next((item for key in _TEXT_KEYS if isinstance(item := fields.get(key), str) and item), None)
+    parts = next((key for key in _SECTION_KEYS if fields.get(key)), None)
+    if parts and (is_section or text is None or parts != "itemlistelement"):
+        yield from _flatten(fields[parts], f"{where}.{parts}", depth + 1)
+    elif text is not None:
+        yield _real_breaks(text)
+    elif is_section:
+        return
+    elif isinstance(name := fields.get("name"), str) and not fields.keys() & {"instruction", *_SECTION_KEYS}:
+        yield name
+    elif known := [fields[key] for key in (*_TEXT_KEYS, *_SECTION_KEYS) if key in fields]:
+        yield from _flatten(known[0], where, depth + 1)
+    elif not fields.keys() - {"@type"}:
+        yield ""
+    else:
+        raise Unreadable(f"{where!r} is an object with no 'text' field; it must be text, or a list of texts")
+
+
+def _real_breaks(text: str) -> str:
+    """Some apps store a line break as a backslash and an `n`."""
+    return text if "\n" in text else text.replace("\\r\\n", "\n").replace("\\n", "\n")
