@@ -74,7 +74,7 @@ function renderTimeline(row) {
     .map((measure) => {
       const times = measure.per === "side" ? 2 : 1;
       const least = (measure.seconds_min ?? 0) * times;
-      const open = measure.seconds_max == null || ["pound", "kilogram"].includes(measure.per);
+      const open = measure.seconds_max == null || ["pound", "kilogram", "other"].includes(measure.per);
       return { measure, least, most: open ? null : measure.seconds_max * times };
     });
   if (!spans.length) return null;
