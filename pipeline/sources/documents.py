@@ -53,6 +53,7 @@ def _search(value: object, options: ReadOptions, depth: int, by_hint: bool) -> l
             raise Unreadable("this is a backup of Mealie's database; export the recipes from Mealie instead")
         if inside := _search(fields["recipes"], options, depth + 1, by_hint=True):
             return inside
+        fields = {**fields, "recipes": None}  # searching it again would double the work at every level
     types = fields.get("@type")
     if types is not None and _RECIPE_TYPE.search(str(types)):
         return [entry_of(fields, layout, options)]

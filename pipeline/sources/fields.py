@@ -1,6 +1,7 @@
 """Which of a record's fields, or a table's columns, holds what."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -48,7 +49,7 @@ class Layout:
 
 def plain_name(name: str) -> str:
     """`recipe_instructions`, `Recipe Instructions` and `recipeInstructions` are one name."""
-    return _PUNCTUATION.sub("", name.casefold()) or name
+    return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", name).casefold()) or name
 
 
 def layout_of(names: Iterable[str], options: ReadOptions) -> Layout:

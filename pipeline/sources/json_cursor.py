@@ -27,8 +27,19 @@ def parse(text: str) -> object:
 
 
 def syntax_error(error: json.JSONDecodeError, line: int, column: int) -> str:
-    cut = error.msg.startswith("Unterminated") or not error.doc[error.pos :].strip()
-    cause = "it ends before the value is complete" if cut else error.msg[0].lower() + error.msg[1:].removesuffix(" at")
+    before, after = error.doc[max(0, error.pos - 200) : error.pos].rstrip(), error.doc[error.pos : error.pos + 200]
+    if error.msg.startswith("Unterminated") or not after.strip():
+        cause = "it ends before the value is complete"
+    elif after.startswith("```"):
+        cause = "remove the Markdown code fence"
+    elif after.startswith(("//", "/*", "#")):
+        cause = "JSON allows no comments"
+    elif before.endswith(",") and after.startswith(("]", "}")):
+        cause = f"remove the comma before {after[0]!r}"
+    elif after.startswith(("'", "“")):
+        cause = 'strings need straight double quotes, "like this"'
+    else:
+        cause = error.msg[0].lower() + error.msg[1:].removesuffix(" at")
     return f"line {line}, column {column}: not valid JSON ({cause})"
 
 

@@ -18,7 +18,7 @@ _INGREDIENT_KEYS = ("originalText", "original_text", "display", "text", "note", 
 def entry_of(fields: Fields, layout: Layout, options: ReadOptions) -> Entry:
     title = _label(fields, layout.title)
     if title:
-        title = strip_markup(title)
+        title = strip_markup(title).strip() or None
     labels = (_label(fields, layout.id), title, _label(fields, layout.language), _label(fields, layout.url))
     try:
         if options.wants_text:

@@ -20,6 +20,8 @@ _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # in a table of one column, a comma is part of the text
 _ROWS_ABOVE_HEADER = 50
 _PADDING = " \t\r\n\xa0\ufeff\x1a"
+_LAST_ROW = re.compile(r"(?:grand |sub)?totals?:?|sum(?:me)?:?|gesamt:?|```", re.IGNORECASE)
+_UNIT = re.compile(r"\W+|[(\[].{1,15}[)\]]|min(?:ute)?s?|h|hours|s|k?g|ml|kcal|°?[CF]", re.IGNORECASE)
 _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;\t|\r\n]|$)')
 
 
@@ -43,12 +45,15 @@ def find_header(head: str, options: ReadOptions) -> Header:
     best_score = (False, 0, 0)
     for delimiter in _DELIMITERS:
         reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, skipinitialspace=True)
+        widest = 0
         for row in islice(reader, _ROWS_ABOVE_HEADER):
             names = tuple(cell.strip(_PADDING) for cell in row)
             layout = layout_of(names, options)
             width = sum(map(bool, names))
-            # Among rows with as many known names, the first wins: a later one is data that happens to say "text".
             known = len(layout.used)
+            if known < 2 <= width <= widest:  # data that happens to say "text" or "method"
+                continue
+            widest = max(widest, width)
             score = (layout.has_content, known, min(width, 2) if not known else 0)
             if score > best_score or (score == best_score and known and _is_wider(names, reader.line_num, best)):
                 best_score = score
@@ -81,6 +86,9 @@ def read_table(text: TextIO, header: Header, options: ReadOptions) -> Iterator[E
         if not any(cells) or cells == names:  # files joined end to end repeat their header
             continue
         fields = {name: row[index] if index < len(row) else "" for name, index in columns.items()}
+        has_content = any(fields[name].strip() for name in content)
+        if not has_content and _is_furniture(cells, is_first=line == header.last_line + 1):
+            continue
         entry = entry_of(fields, layout, options)
         if any(cells[len(names) :]):
             advice = f"put quotes round any cell that holds {header.delimiter!r}"
@@ -88,6 +96,12 @@ def read_table(text: TextIO, header: Header, options: ReadOptions) -> Iterator[E
         elif len(row) <= columns[content[0]]:
             entry = Entry(entry.id, entry.title, error=f"the row ends before its {content[0]!r} column")
         yield entry.at(f"line {line}")
+
+
+def _is_furniture(cells: tuple[str, ...], is_first: bool) -> bool:
+    """A row of totals, a row of units under the header, or the end of a code fence."""
+    filled = list(filter(None, cells))
+    return bool(_LAST_ROW.fullmatch(filled[0])) or (is_first and all(map(_UNIT.fullmatch, filled)))
 
 
 class _Rows:
