@@ -107,3 +107,9 @@ def test_bad_parquet():
     assert_outcomes(read(parquet([{"dish": "Tea"}]), "a.parquet"), ["no steps column among 'dish'"])
     assert_outcomes(read(data[:-20], "a.parquet"), ["not a readable Parquet file"])
     assert_outcomes(read(data[:5] + b"\xff" * 40 + data[45:], "a.parquet"), ["rows 0 to 1", "ok", "ok"])
+
+
+def test_a_damaged_parquet_footer_does_not_abort_the_process():
+    data = parquet([{"steps": "Boil."}], store_schema=False)
+    for at in range(len(data) - 8 - int.from_bytes(data[-8:-4], "little"), len(data)):
+        assert read(data[:at] + b"\0" + data[at + 1 :], "a.parquet")

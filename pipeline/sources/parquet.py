@@ -1,7 +1,7 @@
 """Parquet, a few rows at a time, and only the columns that are needed."""
 
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from pipeline.records import ReadOptions
 from pipeline.sources import limits
@@ -32,7 +32,8 @@ def read_parquet(stream: BinaryIO, options: ReadOptions) -> Iterator[Entry]:
         group = file.metadata.row_group(index)
         end = row + group.num_rows
         try:
-            if _size(group, columns) > limits.RECORD_SIZE * max(group.num_rows, 1):
+            # Not the sizes of single columns: pyarrow aborts the process when it is asked about a damaged one.
+            if group.total_byte_size > limits.RECORD_SIZE * max(group.num_rows, 1):
                 raise ValueError(limits.record_too_large())
             for batch in file.iter_batches(_BATCH_ROWS, row_groups=[index], columns=columns, use_threads=False):
                 for fields in batch.to_pylist():
@@ -42,11 +43,6 @@ def read_parquet(stream: BinaryIO, options: ReadOptions) -> Iterator[Entry]:
         except damage as error:
             yield Entry(error=f"rows {row} to {end - 1} cannot be read ({_cause(error)})")
         row = end
-
-
-def _size(group: Any, columns: list[str]) -> int:
-    chunks = map(group.column, range(group.num_columns))
-    return sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema.split(".")[0] in columns)
 
 
 def _decoded(value: object) -> object:
