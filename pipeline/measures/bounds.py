@@ -1,0 +1,39 @@
+"""The words around a figure that open one of its ends or make it approximate."""
+
+from pipeline.measures.sentences import LIKELY, Sentence, Span
+
+# For each list in [bounds]: whether the figure is the lower end, and the kind that it applies to (None for both).
+_BOUNDS = {
+    "at_least": (True, None),
+    "at_most": (False, None),
+    "more_than": (True, None),
+    "less_than": (False, None),
+    "up_to": (False, "duration"),
+    "above": (True, "temperature"),
+}
+_REVERSIBLE = ("more_than", "less_than", "above")
+
+
+def add_bounds(s: Sentence, span: Span, floor: int) -> None:
+    """Widen the span over its bound, but not to the left of token `floor`."""
+    at = s.back("about", span.start)
+    if at < span.start or s.starts("or_so", span.end):
+        span.flags.append("approximate")
+    lower = None
+    found = s.language.bounds.before(s.words, at) or s.language.bounds.before(s.words, s.back("padding", at))
+    if found and found[0] >= floor and _BOUNDS[found[1]][1] in (None, span.kind):
+        span.start, lower = found[0], _BOUNDS[found[1]][0]
+        if found[1] in _REVERSIBLE and s.is_negated(span.start, 10):  # "do not let it get above 80°C"
+            lower = not lower
+            span.doubted(LIKELY)
+    else:
+        at = span.end + (s.words[span.end] in (",", "("))
+        for key in "or_more", "or_less":
+            end = s.skip(key, at)
+            if end > at and (s.is_gap(end) or s.language.verb_last) and not s.language.numbers.at(s.words, end):
+                span.end, lower = end + (s.words[span.end] == "(" and s.words[end] == ")"), key == "or_more"
+                break
+    if lower is not None and (span.low == span.high or not lower):
+        span.low, span.high = (span.low, None) if lower else (None, span.high)
+    elif lower:
+        span.high = None if span.kind == "temperature" else span.high

@@ -1,0 +1,143 @@
+"""Say what a temperature is that of."""
+
+from collections.abc import Iterator
+
+from pipeline.measures.recipe import Recipe
+from pipeline.measures.scales import to_celsius
+from pipeline.measures.sentences import GUESS, LIKELY, SURE, Sentence, Span
+from pipeline.measures.wordlists import Tags
+
+_DEVICES = {"appliance": "appliance", "grill": "grill", "oven": "oven", "pan": "stovetop"}
+_HOLDERS = _DEVICES | {"liquid": "liquid", "cold": "ambient", "place": "ambient", "meat": "food", "bake": "oven"}
+# Degrees Celsius that each can have. A cue for a role that the figure does not fit is passed over.
+_PLAUSIBLE = {
+    "oven": (25, 600),
+    "grill": (55, 900),
+    "appliance": (25, 300),
+    "stovetop": (90, 350),
+    "liquid": (-5, 215),
+    "food": (-25, 102),
+    "ambient": (-80, 46),
+}
+
+
+def heat_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[str, int]:
+    return _level_role(recipe, index, s, span) if span.level else _figure_role(recipe, index, s, span)
+
+
+def _nearest(s: Sentence, span: Span) -> Iterator[Tags]:
+    """The sentence's cues: the span's own, the noun just after it, those before it, then the rest."""
+    yield from s.cues_after(span.start, span.end - span.start + 1)
+    before, after = s.cues_before(span.start), s.cues_after(span.end + 1)
+    ends = [next((n for n, tags in enumerate(cues) if tags & {"stop", "and", "then"}), len(cues)) for cues in (before, after)]
+    yield from before[: ends[0]] + after[: ends[1]] + before[ends[0] :] + after[ends[1] :]
+
+
+def _device(tags: Tags) -> str | None:
+    return next((role for tag, role in _DEVICES.items() if tag in tags), None)
+
+
+def _level_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[str, int]:
+    for tags in s.cues_after(span.start, span.end - span.start):
+        if (role := _device(tags)) and role != "stovetop":
+            return role, LIKELY
+    is_flame = any(s.starts("heat", i) for i in range(span.start, span.end))
+    others = {"grill", "appliance"} & recipe.tags
+    if is_flame and not others and not s.near("oven", span, 8, 6) and not s.near("bake", span, 8, 6):
+        return "stovetop", SURE
+    for tags in _nearest(s, span):
+        if role := _device(tags):
+            if role == "oven" and is_flame and not s.near("oven", span, 5, 3):
+                continue
+            return role, LIKELY
+    if s.near("bake", span, 8, 6):
+        return "oven", GUESS
+    if not is_flame and "appliance" in others and not s.near("flame", span, 4):
+        return "appliance", LIKELY
+    for sentence in recipe.earlier(index):
+        for tags in sentence.cues_before(sentence.size):
+            if (role := _device(tags)) and role != "oven":
+                return role, LIKELY if role == "stovetop" else GUESS
+    if not is_flame and _lasts_hours(s, span):
+        return "appliance", GUESS
+    return "stovetop", LIKELY if not others else GUESS
+
+
+def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[str, int]:
+    if span.unit in ("gas_mark", "thermostat"):
+        return "oven", SURE
+    value = span.low if span.low is not None else span.high or 0
+    scales = [span.unit] if span.unit else {"celsius", s.language.scale}
+    heats = [to_celsius(value, scale) for scale in scales]
+    fits = {role for role, (least, most) in _PLAUSIBLE.items() if any(least <= heat <= most for heat in heats)}
+    if s.words[span.end] == "/" and s.words[span.start - 1] == "/" or s.near("speed", span, 0, 3) and min(heats) <= 160:
+        return "appliance", LIKELY  # 10 min/100°C/speed 1
+    cues = list(_nearest(s, span))
+    roles = [role for tags in cues for tag, role in _HOLDERS.items() if tag in tags and role in fits]
+    if "food" in fits and s.near("core", span, 14, 5) and not s.near("oven", span, 3, 1):
+        return ("liquid", GUESS) if roles[:1] == ["liquid"] and not s.near("meat", span, 20) else ("food", LIKELY)
+    if s.near("probe", span, 14, 6) and not s.near("oven", span, 4, 1) and not s.near("grill", span, 4, 1):
+        return _probed(recipe, index, roles, fits), LIKELY if roles else GUESS
+    is_hot = min(heats) > 125
+    if is_hot and not any("oil" in tags or "syrup" in tags for tags in cues):
+        roles = [role for role in roles if role != "liquid"]
+    if roles[:1] == ["stovetop"]:  # a pan is rarely what a figure describes
+        roles = [role for role in roles if role != "stovetop"] or (["liquid"] if not is_hot else roles)
+        if roles == ["stovetop"] * len(roles) and not s.near("pan", span, 4):
+            roles = []
+    if roles[:1] == ["food"] and s.follows("at_setting", s.back("about", span.start)):
+        roles = [role for role in roles if role != "food"] or roles
+    if not roles:
+        return _unnamed(recipe, index, s, span, fits, min(heats)), GUESS
+    role = roles[0]
+    if role != "oven":
+        return role, LIKELY
+    if not any("oven" in tags for tags in cues):  # only "bake", which an air fryer does too
+        device = next((r for r in roles if r in ("appliance", "grill")), None) or _last_device(recipe, index)
+        if device in ("appliance", "grill") and (device in roles or "oven" not in recipe.tags):
+            return device, GUESS
+    return "oven", SURE if is_hot and set(roles) <= {"oven", "stovetop"} and "appliance" not in recipe.tags else LIKELY
+
+
+def _probed(recipe: Recipe, index: int, roles: list[str], fits: set[str]) -> str:
+    """A thermometer is in a solid or in a liquid."""
+    if "food" not in fits:
+        return next((role for role in roles if role in ("grill", "oven", "liquid")), "liquid")
+    for role in roles:
+        if role in ("food", "liquid"):
+            return role
+    if "oven" in roles or "grill" in roles:
+        return "food"
+    for sentence in recipe.earlier(index):
+        for tags in sentence.cues_before(sentence.size):
+            if tags & {"liquid", "meat", "bake", "oven", "grill"}:
+                return "liquid" if "liquid" in tags else "food"
+    return "food"
+
+
+def _last_device(recipe: Recipe, index: int) -> str | None:
+    if recipe.tags.isdisjoint(("grill", "appliance")):
+        return None
+    for sentence in recipe.earlier(index):
+        for tags in sentence.cues_before(sentence.size):
+            if (role := _device(tags)) and role != "stovetop":
+                return role
+    return "appliance" if "appliance" in recipe.title_tags else None
+
+
+def _unnamed(recipe: Recipe, index: int, s: Sentence, span: Span, fits: set[str], heat: float) -> str:
+    """Nothing in the sentence says what is that hot."""
+    if "ambient" in fits and (heat < 30 or s.near("wait", span, 12, 8) or s.near("store", span, 12, 8)):
+        return "ambient"
+    device = _last_device(recipe, index)
+    if heat > 102 or (s.follows("at_setting", s.back("about", span.start)) and not s.near("until", span, 8) and heat > 45):
+        if "liquid" in fits and (s.near("frying", span, 10, 6) or s.near("bubbling", span, 10, 4)) and not device:
+            return "liquid"
+        return device or ("oven" if heat > 102 or not s.near("mix", span, 10, 6) else "liquid")
+    return _probed(recipe, index, [], fits) if index or not s.near("mix", span, 20, 6) else "liquid"
+
+
+def _lasts_hours(s: Sentence, span: Span) -> bool:
+    """ "On low for 8 hours" is a slow cooker even where none is named."""
+    units = (s.language.units.at(s.words, i) for i in range(max(span.start - 4, 0), min(span.end + 7, s.size)))
+    return any(unit and unit[1].name == "hour" for unit in units)

@@ -1,0 +1,111 @@
+"""Read a measure that is only words: a heat level, boiling, room temperature or overnight."""
+
+from pipeline.measures.durations import finish
+from pipeline.measures.sentences import GUESS, LIKELY, SURE, Sentence, Span
+
+_BETWEEN = {
+    frozenset({"medium", "high"}): "medium-high",
+    frozenset({"medium", "hot"}): "medium-high",
+    frozenset({"medium", "low"}): "medium-low",
+}
+_DEVICES = ("grill", "appliance", "pan", "oven", "flame")
+
+
+def read_state(s: Sentence, i: int, floor: int) -> Span | None:
+    """A phrase from [states]. A look-alike comes back with no kind, so that the caller steps over it."""
+    found = s.language.states.at(s.words, i)
+    if found is None:
+        return None
+    end, state = found
+    if state == "none":
+        return Span(i, end, "")
+    if state == "overnight":
+        return finish(s, Span(i, end, "duration", flags=["overnight"]), floor)
+    if state == "room":
+        return Span(i, end, "temperature", level="room", role="ambient")
+    if state in ("low", "medium-low", "medium", "medium-high", "high"):
+        return Span(i, end, "temperature", level=state)
+    i = s.words.index(s.language.key_word(s.words[i:end]), i)  # the span is the word
+    span = Span(i, i + 1, "temperature", level="simmer" if "simmer" in state else "boil", role="liquid")
+    if s.is_negated(i, 7) or s.starts("not_after_verb", end):
+        return span.doubted(LIKELY, keep=not s.is_negated(i, 6) and not s.starts("not_after_verb", end))
+    if state == "cook_or_boil":
+        return span.doubted(GUESS, keep=_is_liquid_itself(s, span))
+    if state == "boiled":
+        return span.doubted(GUESS, keep=s.follows("has", i) or s.starts("water", end) and s.follows("just", i))
+    if s.follows("short_of", i):
+        return span.doubted(GUESS)
+    return span
+
+
+def _is_liquid_itself(s: Sentence, span: Span) -> bool:
+    """ "Das Wasser kochen" boils; "die Nudeln in Wasser kochen" cooks."""
+    for at in *range(span.start - 1, max(span.start - 5, -1), -1), *range(span.end, span.end + 3):
+        if at >= span.end and not s.words[at].isalpha():
+            break
+        if any("liquid" in tags for tags in s.cues_after(at, 1)):
+            return not any(s.follows("inside", at - back) for back in range(min(4, at + 1)))
+    return s.near("until", span, 4) or s.follows("it_boils", span.end)
+
+
+def read_level(s: Sentence, i: int, floor: int) -> Span | None:
+    words, levels = s.words, s.language.levels
+    found = levels.at(words, i)
+    if found is None:
+        return None
+    end, level = found
+    at = end + 1 if words[end] == "/" else max(s.skip("to", end), s.skip("or", end))
+    if second := levels.at(words, at):  # "medium-high", "low to medium"
+        if not s.starts("or", end):
+            level = _BETWEEN.get(frozenset({level, second[1]}), level)
+        end = second[0]
+    span = Span(i, end, "temperature", level="high" if level == "hot" else level)
+    if s.starts("not_heat", end) or s.follows("not_heat", s.back("level_padding", i)):
+        return Span(i, end, "")
+    noun = _with_noun(s, span, floor)
+    if level == "hot" and noun != "fire":
+        return None
+    if noun == "fire":
+        return span.doubted(LIKELY)
+    if noun == "heat":
+        return span.doubted(LIKELY, keep=not s.is_negated(span.start, 2)) if s.is_negated(span.start, 4) else span
+    return _bare(s, span, is_setting=noun == "setting")
+
+
+def _with_noun(s: Sentence, span: Span, floor: int) -> str | None:
+    """Widen the span over "heat", "oven" or "setting" on either side, and return the noun's list."""
+    after = s.skip("level_padding", span.end + (s.words[span.end] in (",", "-", ")")))
+    if s.words[span.end] == "," and after == span.end + 1:
+        after = span.end
+    before = s.back("level_padding", s.back("level_padding", span.start))
+    for key in "heat", "fire", "setting":
+        if (end := s.skip(key, after)) > after and not s.starts("not_heat", after):
+            span.end = end
+            return key
+    for key in "heat", "fire", "setting":
+        if floor <= (start := s.back(key, before)) < before and not s.follows("not_heat", before):
+            if s.starts("noun_first", start) or s.is_gap(span.end) and not s.follows("article", span.start):
+                span.start = start
+                return key
+    return None
+
+
+def _bare(s: Sentence, span: Span, is_setting: bool) -> Span | None:
+    """ "Reduce the heat to low", "microwave on high", but not "beat on high" or "a medium bowl"."""
+    before = s.back("level_padding", span.start)
+    introduced = s.follows("on", before) or s.follows("on", span.start)
+    closed = s.is_gap(span.end) or s.words[span.end][:1].isdigit() or (s.language.verb_last and introduced)
+    if not is_setting and not (introduced and closed):
+        is_compound = span.level in ("medium-low", "medium-high")
+        return span.doubted(GUESS) if is_compound and closed else None
+    for tags in s.cues_before(span.start, 40) + s.cues_after(span.end, 10):
+        if "mixer" in tags or "prep" in tags:
+            return span.doubted(LIKELY, keep=False)
+        if "cook" in tags or not tags.isdisjoint(_DEVICES):
+            if s.near("core", span, 12) or s.near("probe", span, 12):  # "135°F for medium"
+                return span.doubted(GUESS, keep=False)
+            turned = s.follows("heat", s.back("on", before))
+            return span.doubted(SURE if turned and not s.language.verb_last else LIKELY)
+    if s.near("mix", span, 12, 8):
+        return span.doubted(GUESS, keep=False)
+    return span.doubted(GUESS, keep=is_setting or s.near("change", span, 6, 3))

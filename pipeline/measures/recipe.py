@@ -1,0 +1,73 @@
+"""A recipe as the rules see it: its language, its sentences, and what the others say about one of them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from pipeline.measures.detection import detect, detect_sentence
+from pipeline.measures.sentences import Sentence, split
+from pipeline.measures.text import fold, plain_words
+from pipeline.measures.wordlists import Language, Tags, load
+
+_FIGURE = re.compile(r"[°℃℉]|[0-9](?:[0-9][0-9]|'|[0-9](?:[,)]|\.?$| or| unt))")
+_SCALE = re.compile(r"(?:°|degrees?|[0-9][0-9]) ?([cf])(?:\b|elsius|ahrenheit)")
+_LOOK_BACK = 8  # sentences
+
+
+class Recipe:
+    def __init__(self, steps: Sequence[str], title: str | None, declared: str | None) -> None:
+        self.steps, self._title, self._declared = steps, title or "", (declared or "").lower()
+        self._folded = [fold(step) for step in steps]
+        self._words = set(plain_words(" ".join(self._folded)))
+        self.code, self._others = detect(self._words, declared)
+        self.language = load(self.code)
+        self.spans = [(n, *span) for n, step in enumerate(steps) for span in split(step, self.language)]
+        self._sentences: dict[int, Sentence] = {}
+
+    def _language_of(self, words: list[str]) -> Language:
+        return load(detect_sentence(set(words), self.code, self._others)) if self.code and self._others else self.language
+
+    def sentence(self, index: int, language: Language | None = None) -> Sentence:
+        if index not in self._sentences:
+            step, start, end = self.spans[index]
+            folded = self._folded[step][start:end]
+            language = language or self._language_of(plain_words(folded) if self._others else [])
+            self._sentences[index] = Sentence(step, start, self.steps[step][start:end], folded, language)
+        return self._sentences[index]
+
+    def candidates(self) -> Iterator[tuple[int, Sentence]]:
+        """The sentences that may hold a measure. The rest are tokenized only if a role needs them."""
+        for index, (step, start, end) in enumerate(self.spans):
+            folded = self._folded[step][start:end]
+            words = plain_words(folded)
+            language = self._language_of(words)
+            if not language.triggers.isdisjoint(words) or _FIGURE.search(folded):
+                yield index, self.sentence(index, language)
+
+    def earlier(self, index: int) -> Iterator[Sentence]:
+        """The sentences before that one, nearest first."""
+        return (self.sentence(n) for n in range(index - 1, max(index - 1 - _LOOK_BACK, -1), -1))
+
+    @cached_property
+    def title_tags(self) -> Tags:
+        title = self._title[:200]
+        return frozenset().union(*Sentence(0, 0, title, fold(title), self.language).tags)
+
+    @cached_property
+    def tags(self) -> Tags:
+        """The cues of the title and, where it may name a grill or an appliance, of the whole recipe."""
+        if not self.language.stems and self._words.isdisjoint(self.language.device_words):
+            return self.title_tags
+        return self.title_tags.union(*(tags for n in range(len(self.spans)) for tags in self.sentence(n).tags))
+
+    @cached_property
+    def scale(self) -> str | None:
+        """The scale that the recipe's other temperatures, its weights or its region point to."""
+        written = set(_SCALE.findall(" ".join(self._folded)))
+        if len(written) == 1:
+            return "celsius" if "c" in written else "fahrenheit"
+        metric, imperial = (len(self._words & self.language.grammar[key].by_first.keys()) for key in ("metric", "imperial"))
+        if metric != imperial:
+            return "celsius" if metric > imperial else "fahrenheit"
+        region = self._declared.replace("_", "-").partition("-")[2]
+        return {"us": "fahrenheit", "gb": "celsius", "au": "celsius", "nz": "celsius", "ie": "celsius"}.get(region)

@@ -1,0 +1,153 @@
+"""Find the spans of a recipe, and give each its values and its role."""
+
+from collections.abc import Iterator, Sequence
+
+from pipeline.measures.durations import SECONDS, read_duration, read_unitless
+from pipeline.measures.heat_roles import heat_role
+from pipeline.measures.levels import read_level, read_state
+from pipeline.measures.numbers import FIGURE_STARTS, read_number
+from pipeline.measures.recipe import Recipe
+from pipeline.measures.scales import infer_scale, is_mismatch, to_celsius
+from pipeline.measures.sentences import Sentence, Span
+from pipeline.measures.temperatures import read_temperature
+from pipeline.measures.time_roles import time_role
+from pipeline.measures.types import Confidence, Cue, Measure, Proposal, Selection
+
+_CONFIDENCE: tuple[Confidence, ...] = ("sure", "likely", "guess")
+
+
+def select(steps: Sequence[str], title: str | None = None, language: str | None = None) -> Selection:
+    """Propose every span that may be a measure. `language` only breaks ties on very short text."""
+    recipe = Recipe(steps, title, language)
+    proposals, cues = [], []
+    for index, s in recipe.candidates():
+        spans, strays = find_spans(s)
+        _add_roles(recipe, index, s, spans)
+        edges = recipe.spans[index][1:]
+        proposals += [Proposal(to_measure(recipe, s, span), edges, span.keep, _CONFIDENCE[span.doubt]) for span in spans]
+        cues += [Cue(s.step, s.start + s.edges[2 * i], s.start + s.edges[2 * i + 1], edges) for i in strays]
+    return Selection(recipe.code, tuple(proposals), tuple(cues))
+
+
+def find_spans(s: Sentence) -> tuple[list[Span], list[int]]:
+    """Return the sentence's spans, and the unit words and degree signs that are left over."""
+    spans: list[Span] = []
+    strays: list[int] = []
+    done = floor = 0
+    starters, last_time = s.language.starters, None
+    for i in [i for i, word in enumerate(s.words) if word in starters or word[:1] in FIGURE_STARTS]:
+        if i < done:
+            continue
+        number = read_number(s, i)
+        span = None
+        if number:
+            span = read_duration(s, i, number, floor)
+            if span is None and not (number.in_words and (number.value or 0) < 10):
+                span = read_temperature(s, i, number, floor) or read_unitless(s, i, number, last_time, floor)
+        if span is None and s.words[i] in starters:
+            span = read_state(s, i, floor) or read_level(s, i, floor)
+            if span is None and number is None:
+                span = read_duration(s, i, None, floor) or read_temperature(s, i, None, floor)
+        if span:
+            done = span.end
+            if span.kind:
+                spans.append(span)
+                floor, last_time = done, span if span.kind == "duration" else last_time
+        elif number and not number.in_words:
+            done = number.end
+        elif _is_stray(s, i):
+            strays.append(i)
+    return spans, strays
+
+
+def _is_stray(s: Sentence, i: int) -> bool:
+    if s.starts("degrees", i):
+        return not s.starts("angle", i + 1)
+    unit = s.language.units.at(s.words, i)
+    if unit is None or s.starts("short_unit", i) or s.starts("also_ordinal", i):
+        return False
+    return SECONDS[unit[1].name] < SECONDS["day"] or s.starts("plural_unit", i)
+
+
+def _add_roles(recipe: Recipe, index: int, s: Sentence, spans: list[Span]) -> None:
+    for span in spans:
+        if span.kind == "temperature" and not span.role:
+            span.role, doubt = heat_role(recipe, index, s, span)
+            span.doubted(doubt)
+    last: dict[str, Span] = {}
+    for n, span in enumerate(spans):
+        previous = last.get(span.kind)
+        is_option = previous is not None and ("alternative" in span.flags or _is_option(s, previous, span))
+        if span.kind == "duration":
+            span.role, doubt = time_role(recipe, index, s, span, list(_heats_beside(s, spans, n)))
+            if previous and is_option and span.role != "timing" and _shares_verb(s, previous, span):
+                if span.role != "storage" or span.high is None:
+                    span.role, doubt = previous.role, max(previous.doubt, doubt)
+            span.doubted(doubt)
+        if previous and is_option and previous.role == span.role and "alternative" not in span.flags:
+            span.flags.append("alternative")
+        if span.keep and span.role != "timing":
+            last[span.kind] = span
+
+
+def _heats_beside(s: Sentence, spans: list[Span], n: int) -> Iterator[Span]:
+    """The temperatures in the same clause as the nth span."""
+    time = spans[n]
+    for heat in spans[max(n - 2, 0) : n + 3]:
+        if heat.kind == "temperature":
+            start, end = min(heat.end, time.end), max(heat.start, time.start)
+            if end - start < 12 and not any(tags & {"and", "then", "stop"} for tags in s.cues_after(start, end - start)):
+                yield heat
+
+
+def _is_option(s: Sentence, first: Span, second: Span) -> bool:
+    """ "8 hours or overnight", "8 hours on low, or 4 hours on high"."""
+    gap = range(first.end, second.start)
+    if len(gap) > 14 or any("then" in tags or "until" in tags for tags in s.cues_after(first.end, len(gap))):
+        return False
+    if any(s.starts("or", i) or s.starts("rather", i) for i in gap):
+        return True
+    is_other_end = "overnight" in first.flags + second.flags or "vague" in second.flags
+    return second.kind == "duration" and len(gap) <= 2 and (is_other_end or s.words[first.end] == "(")
+
+
+def _shares_verb(s: Sentence, first: Span, second: Span) -> bool:
+    cues = s.cues_after(first.end, second.start - first.end)
+    return not any(tags & {"cook", "wait", "prep", "store"} for tags in cues)
+
+
+def to_measure(recipe: Recipe, s: Sentence, span: Span, found_by: str = "rules") -> Measure:
+    start, end = s.edges[2 * span.start], s.edges[2 * span.end - 1]
+    if s.text[end : end + 1] == "." and end + 1 < len(s.text) and s.words[span.end - 1] in s.language.abbreviations:
+        end += 1
+    low, high = (None if value is None else float(value) for value in (span.low, span.high))
+    celsius: list[float | None] = [None, None]
+    seconds: list[float | None] = [None, None]
+    if span.kind == "duration" and span.unit:
+        seconds = [None if value is None else round(value * SECONDS[span.unit], 3) for value in (low, high)]
+    elif span.kind == "temperature" and span.level is None:
+        if span.unit is None:
+            span.unit = infer_scale(span, s.language.scale, recipe.scale)
+            span.flags.append("scale_inferred")
+        if span.restated and is_mismatch(span):
+            span.flags.append("scale_mismatch")
+        celsius = [None if value is None else to_celsius(value, span.unit) for value in (low, high)]
+    return Measure(
+        step=s.step,
+        char_start=s.start + start,
+        char_end=s.start + end,
+        text=s.text[start:end],
+        kind=span.kind,
+        role=span.role,
+        level=span.level,
+        celsius_min=celsius[0],
+        celsius_max=celsius[1],
+        seconds_min=seconds[0],
+        seconds_max=seconds[1],
+        value_min=low,
+        value_max=high,
+        unit=span.unit,
+        per=span.per,
+        flags=tuple(dict.fromkeys(span.flags)),
+        found_by=found_by,
+    )

@@ -1,0 +1,164 @@
+"""Split a step into sentences, and give the grammar its view of one."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pipeline.measures.text import PADDING, fold, tokenize
+from pipeline.measures.wordlists import STEM, Language, Tags
+
+_END = re.compile(r"[.!?。\n][.!?)\"”\s]*")
+_LAST_WORD = re.compile(r"(?:[^\W\d_]+|\d+)$")
+_WORD = re.compile(r"[^\W\d_]{1,20}")
+_VERBS = frozenset({"cook", "bake", "wait", "chill", "prep", "mix", "store", "move"})
+SURE, LIKELY, GUESS = range(3)
+
+
+def split(step: str, language: Language) -> Iterator[tuple[int, int]]:
+    start = 0
+    for end in _END.finditer(step):
+        if _ends_sentence(step, end, language):
+            yield from _trimmed(step, start, end.end())
+            start = end.end()
+    yield from _trimmed(step, start, len(step))
+
+
+def _trimmed(step: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    text = step[start:end]
+    if stripped := text.strip():
+        start += len(text) - len(text.lstrip())
+        yield start, start + len(stripped)
+
+
+def _ends_sentence(step: str, end: re.Match[str], language: Language) -> bool:
+    following = step[end.end() : end.end() + 1]
+    if not following:
+        return True
+    stop, at = end[0], end.start()
+    if stop[0] == "\n":
+        return not following.islower()  # a line that was only wrapped goes on
+    if stop[0] != "." or "\n" in stop:
+        return True
+    if not stop[-1].isspace() and not following.isupper():
+        return False
+    before = step[max(at - 6, 0) : at]
+    if len(before) == 6 and before.isalpha() and fold(before) not in language.abbreviations:
+        return True
+    last = _LAST_WORD.search(before)
+    word = fold(last[0]) if last else ""
+    kind = "final" if word.isdigit() or len(word) == 1 else language.abbreviations.get(word)
+    if kind is None:
+        return following != "," and not (stop[-1] == "." and following.islower())
+    if kind == "inner" or not (following.isupper() or following == "("):
+        return False
+    upcoming = _WORD.match(step, end.end())
+    next_word = fold(upcoming[0]) if upcoming else ""
+    if word in ("deg", "degr", "gr") and (next_word,) in language.scales.values:
+        return False
+    return not language.capital_nouns or next_word in language.function_words
+
+
+@dataclass(slots=True)
+class Span:
+    """A measure in the making. Its figures are as written, and its ends are token indexes."""
+
+    start: int
+    end: int
+    kind: str
+    low: float | None = None
+    high: float | None = None
+    unit: str | None = None
+    level: str | None = None
+    per: str | None = None
+    role: str = ""
+    keep: bool = True
+    doubt: int = SURE
+    flags: list[str] = field(default_factory=list)
+    restated: list[tuple[float, str | None]] = field(default_factory=list)  # the same heat in other words
+
+    def doubted(self, doubt: int, keep: bool = True) -> "Span":
+        self.doubt, self.keep = max(self.doubt, doubt), self.keep and keep
+        return self
+
+
+class Sentence:
+    """The tokens of one sentence, with look-ups in its language's word list."""
+
+    def __init__(self, step: int, start: int, text: str, folded: str, language: Language) -> None:
+        self.step, self.start, self.text, self.language = step, start, text, language
+        tokens, self.edges = tokenize(folded)
+        self.size = len(tokens)
+        self.words = (*tokens, *[""] * PADDING)
+        self._grammar = language.grammar
+        self.tags: list[Tags] = []  # of each cue for roles, in order
+        self.places: list[int] = []  # the token at which each starts
+        self._find_cues()
+
+    def _find_cues(self) -> None:
+        language, words, done = self.language, self.words, 0
+        firsts, stems, endings = language.cues.by_first, language.stems, language.endings
+        articles = self._grammar["article"].by_first
+        for i, word in enumerate(words):
+            if word in firsts and i >= done and (found := language.cues.at(words, i)):
+                done, tags = found
+            elif stems and i >= done and (word[:STEM] in stems or word[-STEM:] in endings):
+                tags = language.inflected(word) or frozenset()
+            else:
+                continue
+            if words[i - 1] in articles and not tags.isdisjoint(_VERBS):  # "the roast" is no verb
+                tags = tags - _VERBS | ({"flame"} if "bubbling" in tags else set())
+            if tags:
+                self.places.append(i)
+                self.tags.append(tags)
+
+    def skip(self, key: str, i: int) -> int:
+        """The index after the phrase of that list which starts at i; i where there is none."""
+        table = self._grammar[key]
+        found = self.words[i] in table.by_first and table.at(self.words, i)
+        return found[0] if found else i
+
+    def back(self, key: str, i: int) -> int:
+        """The index of the phrase of that list which ends just before i; i where there is none."""
+        table = self._grammar[key]
+        found = self.words[i - 1] in table.by_last and table.before(self.words, i)
+        return found[0] if found else i
+
+    def starts(self, key: str, i: int) -> bool:
+        table = self._grammar[key]
+        return self.words[i] in table.by_first and table.at(self.words, i) is not None
+
+    def follows(self, key: str, i: int) -> bool:
+        table = self._grammar[key]
+        return self.words[i - 1] in table.by_last and table.before(self.words, i) is not None
+
+    def is_gap(self, i: int) -> bool:
+        """Whether no noun stands at i, so that the word or figure before it counts nothing."""
+        word = self.words[i]
+        return word in self.language.function_words or not (word[:1].isalnum() or word in ("%", '"', "'"))
+
+    def touches(self, i: int) -> bool:
+        """Whether token i follows the one before with no space."""
+        return 0 < i < self.size and self.edges[2 * i] == self.edges[2 * i - 1]
+
+    def written(self, i: int) -> str:
+        return self.text[self.edges[2 * i] : self.edges[2 * i + 1]]
+
+    def cues_before(self, i: int, reach: int = 60) -> list[Tags]:
+        """The cues in the tokens before i, nearest first."""
+        return self.tags[bisect_left(self.places, i - reach) : bisect_left(self.places, i)][::-1]
+
+    def cues_after(self, i: int, reach: int = 30) -> list[Tags]:
+        return self.tags[bisect_left(self.places, i) : bisect_left(self.places, i + reach)]
+
+    def near(self, tag: str, span: Span, before: int, after: int = 0) -> bool:
+        first, last = bisect_left(self.places, span.start - before), bisect_left(self.places, span.end + after)
+        return any(tag in tags for tags in self.tags[first:last])
+
+    def is_negated(self, i: int, reach: int) -> bool:
+        for tags in self.cues_before(i, reach):
+            if "no" in tags:
+                return True
+            if "stop" in tags or "and" in tags or "then" in tags or "until" in tags:
+                break
+        return False
