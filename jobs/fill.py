@@ -1,0 +1,8 @@
+"""`recipe-measures fill` for `ray job submit`, which puts the working directory on the path."""
+
+import sys
+
+from pipeline.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main(["fill", *sys.argv[1:]]))

@@ -1,0 +1,149 @@
+"""The tasks as Python functions, in this process or on a Ray Dataset."""
+
+import atexit
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from operator import attrgetter
+from typing import Any
+
+import pyarrow as pa
+
+from pipeline.local import Runner
+from pipeline.measures.types import Measure
+from pipeline.records import Record
+from pipeline.settings import Settings
+from pipeline.sources import records_from_value
+from pipeline.tasks import read_options
+
+_ENGINE_OPTIONS = attrgetter(
+    "engine", "model", "device", "quantization", "tensor_parallel", "device_map", "max_memory", "seq_length"
+)
+_last: dict[tuple[object, ...], Runner] = {}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A row of OUT/recipes."""
+
+    source_uri: str
+    record: int | None
+    id: str
+    title: str | None
+    language: str | None
+    url: str | None
+    steps: list[str]
+    status: str
+    error: str | None
+    measures: list[Measure]
+    oven_celsius: float | None
+    cook_seconds_min: float | None
+    cook_seconds_max: float | None
+    prep_seconds_min: float | None
+    prep_seconds_max: float | None
+    wait_seconds_min: float | None
+    wait_seconds_max: float | None
+    fingerprint: str | None
+    extractor: str
+
+
+@dataclass(frozen=True)
+class Filled:
+    id: str
+    status: str
+    error: str | None
+    values: dict[str, Any]
+    spans: dict[str, dict[str, int] | None]
+
+
+@dataclass(frozen=True)
+class Generated:
+    id: str
+    status: str
+    error: str | None
+    prompt: str | None
+    text: str | None
+    finish_reason: str | None
+    prompt_cut: bool | None
+
+
+def extract(recipes: Iterable[Any] | dict[str, Any] | str, **options: Any) -> list[Recipe]:
+    """A row for each recipe, in order. A recipe is a dict in any shape that the batch job reads, or its method as text.
+
+    `options` are the fields of Settings. `model` may also be a loaded transformers model, with `tokenizer`.
+    """
+    return [
+        Recipe(**row | {"measures": [Measure(**m | {"flags": tuple(m["flags"])}) for m in row["measures"]]})
+        for row in _run("extract", recipes, options).to_pylist()
+    ]
+
+
+def fill(texts: Iterable[Any] | dict[str, Any] | str, keys: Sequence[str] | str, **options: Any) -> list[Filled]:
+    """The values of `keys` for each text or record."""
+    rows = _run("fill", texts, options | {"keys": keys.split(",") if isinstance(keys, str) else keys})
+    return [Filled(**row) for row in rows.select([field.name for field in fields(Filled)]).to_pylist()]
+
+
+def generate(prompts: Iterable[Any] | dict[str, Any] | str, **options: Any) -> list[Generated]:
+    """A continuation of each prompt or, with `chat=True`, an answer."""
+    rows = _run("generate", prompts, options)
+    return [Generated(**row) for row in rows.select([field.name for field in fields(Generated)]).to_pylist()]
+
+
+def extract_dataset(dataset: Any, **options: Any) -> Any:
+    """From a Ray Dataset with a recipe in each row to one with the columns of OUT/recipes, lazily."""
+    import numpy as np
+
+    from pipeline import batch, cluster, stages, workers
+    from pipeline.model.locate import find_model
+    from pipeline.tasks import make_task
+
+    settings = Settings.of(**options)
+    model = find_model(settings)
+    task, nodes = make_task(settings, model), cluster.survey(private=False)
+    pool = cluster.plan_pool(settings, nodes)
+    size = batch.parcel_size(task, pool)
+
+    def to_parcels(block: pa.Table) -> Iterator[pa.Table]:
+        for rows in block.to_batches(size):
+            # A Dataset's rows have no position, so a row is known only by its own id.
+            records = [replace(record, record=None) for row in rows.to_pylist() for record in _records(row, settings)]
+            yield workers.pack(workers.Parcel(stages.identify(task, records)))
+
+    def to_rows(block: pa.Table) -> Iterator[pa.Table]:
+        yield from (parcel.delivery.rows for parcel in workers.unpack(block))
+
+    parcels = dataset.map_batches(to_parcels, **batch.ARROW)
+    return batch.process(parcels, np.array([], "S32"), task, model, pool, nodes).map_batches(to_rows, **batch.ARROW)
+
+
+def _records(value: object, settings: Settings) -> list[Record]:
+    return records_from_value(value, "memory:input", read_options(settings))
+
+
+def _run(task: str, inputs: Iterable[Any] | dict[str, Any] | str, options: dict[str, Any]) -> pa.Table:
+    loaded = None
+    if "tokenizer" in options or hasattr(options.get("model"), "forward"):
+        if "tokenizer" not in options or not hasattr(options.get("model"), "forward"):
+            raise TypeError("A loaded model and its tokenizer go together: pass both model= and tokenizer=.")
+        loaded = options.pop("model"), options.pop("tokenizer")
+    elif options.get("model"):
+        options["model"] = str(options["model"])
+    if isinstance(options.get("stop"), str):
+        options["stop"] = [options["stop"]]
+    settings = Settings.of(task=task, **options)
+    records = _records(inputs if isinstance(inputs, str | dict) else list(inputs), settings)
+    if loaded or settings.engine == "rules":
+        with Runner(settings, loaded) as runner:
+            return runner.run(records)
+    # The last engine stays loaded, so that a loop or a notebook pays for its start once.
+    key = (task == "extract", *_ENGINE_OPTIONS(settings))
+    if key not in _last:
+        _release()
+        _last[key] = Runner(settings)
+    return _last[key].run(records, settings)
+
+
+@atexit.register
+def _release() -> None:
+    while _last:
+        _last.popitem()[1].close()

@@ -1,0 +1,142 @@
+"""The command line. Defaults are those of Settings; nothing heavy is imported here."""
+
+import argparse
+import re
+
+from pipeline.settings import CHOICES, GENERAL_MODEL, Settings, Tuning
+
+Parser = argparse.ArgumentParser
+
+_COMMANDS = {
+    "extract": ("Find every temperature and duration in recipes.", "extract examples/recipes -o out"),
+    "export": ("Write one row a measure, as Parquet, CSV or JSON Lines.", "export out measures.csv"),
+    "show": ("Print the measures of an output as a table.", "show out"),
+    "report": ("Write one HTML file to check a batch by.", "report out -o report.html"),
+    "evaluate": ("Score the rules alone, and with the model.", "evaluate examples/labelled.jsonl"),
+    "train": ("Tune a model on labelled recipes.", "train examples/labelled.jsonl -o my-model --epochs 1"),
+    "serve": ("Answer over HTTP, with a page to try it on.", "serve --port 8000"),
+    "fill": ("Fill the same JSON keys for each record.", "fill examples/messages.jsonl --keys city,time -o out"),
+    "generate": ("Continue texts, or answer them.", "generate examples/prompts.txt --chat --max-new-tokens 40 -o out"),
+}
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="recipe-measures", description="Every temperature and duration in your recipes, as a table.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    sub = {
+        name: commands.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            epilog=f"example:\n  recipe-measures {example}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        for name, (summary, example) in _COMMANDS.items()
+    }
+    for name in ("extract", "fill", "generate"):
+        _add_job(sub[name], name)
+    for name in ("extract", "fill", "generate", "evaluate", "serve"):
+        _add_engine(sub[name])
+    for name in ("extract", "evaluate", "serve"):
+        sub[name].add_argument("--ask-all", action="store_true", help="ask the model even where the rules are sure")
+    for name in ("extract", "fill", "generate", "serve"):
+        sub[name].add_argument("--workers", type=_workers, metavar="MIN:MAX", help="how many engines to run")
+        sub[name].add_argument("--address", metavar="RAY_ADDRESS", help="a cluster to join (default: a private Ray)")
+    for name in ("export", "show", "report"):
+        sub[name].add_argument("out", metavar="OUT", help="the output of extract")
+    sub["export"].add_argument("file", metavar="FILE", help="ends in .parquet, .csv or .jsonl")
+    sub["show"].add_argument("--limit", type=_positive, default=50, help="recipes to show (default: 50)")
+    sub["report"].add_argument("-o", "--output", required=True, metavar="FILE.html")
+    _add_fill(sub["fill"])
+    _add_generate(sub["generate"])
+    _add_evaluate(sub["evaluate"])
+    _add_train(sub["train"])
+    _add_serve(sub["serve"])
+    return parser
+
+
+def _add_job(parser: Parser, task: str) -> None:
+    parser.set_defaults(task=task)
+    inputs = "a file, folder, glob, s3:// or gs:// prefix, or @FILE that lists those"
+    inputs += "; - is one prompt on standard input" * (task == "generate")
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help=inputs)
+    parser.add_argument("-o", "--output", required=task != "generate", metavar="OUT", help="a folder or prefix")
+    parser.add_argument("--redo", action="store_true", help="replace what OUT holds, in place of resuming")
+    parser.add_argument("--steps-field", metavar="NAME", help="the field that holds a recipe's steps")
+    if task != "extract":
+        parser.add_argument("--text-field", metavar="NAME", help="the field that holds each record's text")
+
+
+def _add_engine(parser: Parser) -> None:
+    add = parser.add_argument_group("engine").add_argument
+    add("--engine", choices=CHOICES["engine"], help="auto is vLLM on GPUs, and transformers otherwise")
+    add("--model", metavar="NAME_OR_DIR", help="a hub name, a folder, or a prefix in object storage")
+    add("--device", choices=CHOICES["device"], help="gpu waits for the autoscaler; auto takes what is there")
+    add("--quantization", choices=CHOICES["quantization"], help="auto is fp8 where the card supports it")
+    add("--tensor-parallel", type=int, metavar="N", help="spread each vLLM engine over N GPUs of one node")
+    add("--device-map", metavar="auto|0,1", help="spread a transformers model over these GPUs, then memory and disk")
+    add("--max-memory", metavar="SIZE", help="the most that a spread model puts on each device, such as 20GB")
+    add("--seq-length", type=int, metavar="N", help="tokens of prompt and answer together (default: 4096)")
+    add("--trust-remote-code", action="store_true", help="run the code that a model brings with it")
+
+
+def _add_fill(parser: Parser) -> None:
+    add = parser.add_argument_group("values").add_argument
+    keys = r"name[:int|float|bool|a|b][=description], with commas between keys and \, within one"
+    add("--keys", required=True, type=_keys, action="extend", metavar="A,B", help=keys)
+    add("--grounded", action="store_true", help="allow only text that occurs in the record, and give its span")
+    add("--max-value-tokens", type=int, metavar="N", help=f"cut a text value (default: {Settings.max_value_tokens})")
+
+
+def _add_generate(parser: Parser) -> None:
+    add = parser.add_argument_group("sampling").add_argument
+    add("--temperature", type=float, help=f"0 takes the likeliest token (default: {Settings.temperature})")
+    add("--top-k", type=int, help=f"0 means off (default: {Settings.top_k})")
+    add("--top-p", type=float, help="0 means off (default: 0)")
+    add("--repetition-penalty", type=float, help="1 means off (default: 1)")
+    add("--seed", type=int, help="repeat the same draws")
+    add("--max-new-tokens", type=int, metavar="N", help=f"default: {Settings.max_new_tokens}")
+    add("--prefix", metavar="TEXT", help="a standing instruction before every prompt, computed once")
+    add("--chat", action="store_true", help="answer through the model's chat template")
+    add("--stop", action="append", metavar="TEXT", help="end before this text; may be given several times")
+
+
+def _add_evaluate(parser: Parser) -> None:
+    parser.add_argument("labels", metavar="LABELS.jsonl", help="recipes with their right measures")
+    parser.add_argument("--errors", type=int, default=0, metavar="N", help="show this many disagreements")
+    parser.add_argument("--simulate-fp8", action="store_true", help="round weights and activations as vLLM's fp8 does")
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+
+
+def _add_train(parser: Parser) -> None:
+    add = parser.add_argument
+    add("labels", nargs="+", metavar="LABELS", help="labelled recipes (.jsonl), marked lines (.txt) or offsets (.tsv)")
+    add("-o", "--output", required=True, metavar="DIR")
+    add("--texts", nargs="+", default=[], metavar="INPUT", help="the recipes that offsets refer to")
+    add("--base", default=Tuning.base, help="the model to tune (default: %(default)s)")
+    add("--layers", type=_positive, default=Tuning.layers, help="how many of its layers to keep (default: %(default)s)")
+    add("--epochs", type=_positive, default=Tuning.epochs, help="default: %(default)s")
+
+
+def _add_serve(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--host", default="127.0.0.1", help="any address but loopback needs a token in RECIPE_MEASURES_TOKEN")
+    add("--port", type=int, default=8000)
+    add("--no-auth", action="store_true", help="answer anyone, on any address")
+    add("--text-model", metavar="NAME_OR_DIR", help=f"for fill and generate (default: {GENERAL_MODEL})")
+
+
+def _workers(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d+)(?::(\d+))?", text)):
+        raise argparse.ArgumentTypeError(f"expected MIN:MAX, such as 1:4, not {text!r}")
+    return int(match[1]), int(match[2] or match[1])
+
+
+def _positive(text: str) -> int:
+    if not text.isdigit() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number of 1 or more, not {text!r}")
+    return int(text)
+
+
+def _keys(text: str) -> list[str]:
+    return [key.replace("\\,", ",") for key in re.split(r"(?<!\\),", text)]

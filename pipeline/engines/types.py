@@ -1,0 +1,79 @@
+"""What tasks ask of an engine, and what a backend has to offer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+Listener = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Sampling:
+    max_tokens: int = 1
+    temperature: float = 0.0
+    top_k: int = 0  # 0 is off
+    top_p: float = 0.0  # 0 is off
+    repetition_penalty: float = 1.0
+    seed: int | None = None
+    stop: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()  # the answer is one of these, told by its first token
+    pattern: str | None = None  # the answer matches this regular expression
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One stretch that the model writes, after text that code writes."""
+
+    sampling: Sampling
+    lead: str = ""
+    close: str = ""  # put after an answer that was cut off, so that the next turn starts on solid ground
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    turns: tuple[Turn, ...]
+    prefix: str = ""  # shared by many prompts and computed once; the system message of a chat
+    chat: bool = False
+    may_cut: bool = False  # a text that does not fit loses its start; otherwise it gets no answer
+
+
+@dataclass(frozen=True)
+class Answer:
+    texts: tuple[str, ...] = ()  # one a turn
+    finish_reasons: tuple[str, ...] = ()  # "end" (the model stopped), "stop" (a stop string) or "length"
+    prompt_cut: bool = False
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    tokens: list[int]
+    sampling: Sampling
+    allowed: list[int] | None = None
+    past: Any = None  # Completion.past of a request whose tokens start these
+    keep_past: bool = False
+    listener: Listener | None = None
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    tokens: list[int]
+    finish_reason: str
+    computed: int  # prompt tokens that no cache held
+    past: Any = None
+
+
+class Backend(Protocol):
+    tokenizer: Any
+    context: int
+    description: str
+    capacity: int  # how many prompts are worth having under way
+
+    @property
+    def dead(self) -> bool: ...
+
+    async def complete(self, request: Request) -> Completion: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,98 @@
+"""From --model to a folder on this node."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from pipeline import storage
+from pipeline.errors import EngineError
+from pipeline.model import adapter
+from pipeline.model.adapter import Adapter
+from pipeline.settings import GENERAL_MODEL, Settings
+
+_HUB_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", "*.py"]
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str  # on the hub, or a URI
+    revision: str | None = None
+    adapter: Adapter | None = None
+
+    @property
+    def label(self) -> str:
+        base = f"{self.name}@{self.revision[:12]}" if self.revision else self.name
+        return f"{base} + adapter {self.adapter.digest}" if self.adapter else base
+
+
+def find_model(settings: Settings) -> Model | None:
+    """Check that the model exists, without loading it. None for the rules."""
+    if settings.engine == "rules":
+        return None
+    name = settings.model or (str(adapter.DEFAULT) if settings.task == "extract" else GENERAL_MODEL)
+    model = find_named(name)
+    if model.adapter and settings.task != "extract":
+        raise EngineError(f"{name} is tuned for extract alone; give {settings.task} a general model.")
+    return model
+
+
+def find_named(name: str) -> Model:
+    if not ("://" in name or os.path.exists(name) or name.startswith((".", "/", "~"))):
+        return Model(name, _hub_revision(name))
+    uri = storage.absolute(name)
+    files = {entry.uri.removeprefix(uri + "/"): entry for entry in storage.walk(uri).entries}
+    if all(file in files for file in adapter.FILES):
+        tuned = Adapter({file: storage.read(f"{uri}/{file}") for file in adapter.FILES})
+        return Model(tuned.manifest["base"], tuned.manifest["revision"], tuned)
+    if "config.json" not in files:
+        raise EngineError(f"{name} holds no model: expected a config.json, or a folder made by `train`.")
+    return Model(uri, _digest(sorted((file, entry.size, entry.modified) for file, entry in files.items())))
+
+
+def fetch(model: Model) -> Path:
+    """A folder that an engine can load. Each node downloads and merges once."""
+    if tuned := model.adapter:
+        base = Model(model.name, model.revision)
+        return _cached(f"tuned-{tuned.digest}", lambda target: tuned.merge(fetch(base), target))
+    if model.name.startswith("file://"):
+        return Path(storage.shown(model.name))
+    if "://" in model.name:
+        return _cached(f"copy-{_digest(model.label)}", lambda target: storage.download(model.name, target))
+    from huggingface_hub import snapshot_download
+
+    return Path(snapshot_download(model.name, revision=model.revision, allow_patterns=_HUB_FILES))
+
+
+def _hub_revision(name: str) -> str:
+    """A copy that is already here wins, so that a rerun needs no network and keeps its model."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(name, "config.json")
+        return Path(cached if isinstance(cached, str) else hf_hub_download(name, "config.json")).parent.name
+    except Exception as error:
+        raise EngineError(
+            f"The model {name} is not a folder, and the hub did not give it ({type(error).__name__}); "
+            "check its name, and HF_TOKEN if it is gated."
+        ) from error
+
+
+def _cached(name: str, make: Callable[[Path], None]) -> Path:
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "recipe-measures", name)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            draft = folder.with_name(f"{name}.part")
+            shutil.rmtree(draft, ignore_errors=True)
+            make(draft)
+            draft.rename(folder)
+    return folder
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:12]

@@ -1,0 +1,116 @@
+"""Every option, once."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.errors import UsageError
+
+CHOICES = {
+    "engine": ("auto", "vllm", "transformers", "rules"),
+    "device": ("auto", "gpu", "cpu"),
+    "quantization": ("auto", "fp8", "none"),
+}
+GENERAL_MODEL = "ibm-granite/granite-4.0-350m"
+
+
+@dataclass(frozen=True)
+class Settings:
+    task: str = "extract"
+
+    # The engine
+    engine: str = "auto"
+    model: str | None = None  # None: our tuned model for extract, GENERAL_MODEL for the other tasks
+    device: str = "auto"
+    quantization: str = "auto"
+    tensor_parallel: int = 1
+    device_map: str | None = None
+    max_memory: str | None = None
+    trust_remote_code: bool = False
+    seq_length: int | None = None
+
+    # The run
+    workers: tuple[int, int] | None = None
+    address: str | None = None
+    redo: bool = False
+    steps_field: str | None = None
+    text_field: str | None = None
+
+    # extract
+    ask_all: bool = False
+
+    # fill
+    keys: tuple[str, ...] = ()
+    grounded: bool = False
+    max_value_tokens: int = 32
+
+    # generate
+    temperature: float = 1.0
+    top_k: int = 70
+    top_p: float = 0.0
+    repetition_penalty: float = 1.0
+    seed: int | None = None
+    max_new_tokens: int = 128
+    prefix: str = ""
+    chat: bool = False
+    stop: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, **options: Any) -> "Settings":
+        """From a command line, a YAML file or a call, which give lists where this class keeps tuples."""
+        return cls(**options | {name: tuple(value) for name, value in options.items() if isinstance(value, list)})
+
+    def __post_init__(self) -> None:
+        for name, allowed in CHOICES.items():
+            if getattr(self, name) not in allowed:
+                raise UsageError(f"--{name} must be one of {', '.join(allowed)}, not {getattr(self, name)!r}.")
+        for wrong, message in self._mistakes():
+            if wrong:
+                raise UsageError(message)
+
+    def _mistakes(self) -> list[tuple[object, str]]:
+        rules, spread = self.engine == "rules", self.device_map or self.max_memory
+        low, high = self.workers or (1, 1)
+        return [
+            (rules and self.task != "extract", f"{self.task} needs a model; use --engine vllm or transformers."),
+            (rules and self.model, "--engine rules uses no model; drop --model or choose another engine."),
+            (
+                self.quantization == "fp8" and (self.device == "cpu" or self.engine in ("rules", "transformers")),
+                "fp8 needs vLLM on a GPU; drop --quantization fp8, or pass --engine vllm --device gpu.",
+            ),
+            (not 1 <= low <= high, "--workers takes MIN:MAX with 1 <= MIN <= MAX."),
+            (self.tensor_parallel < 1, "--tensor-parallel must be 1 or more."),
+            (
+                self.tensor_parallel > 1 and (spread or self.engine in ("rules", "transformers")),
+                "--tensor-parallel needs vLLM; for transformers use --device-map.",
+            ),
+            (
+                spread and self.engine in ("rules", "vllm"),
+                "--device-map and --max-memory need transformers; for vLLM use --tensor-parallel.",
+            ),
+            (
+                self.device_map not in (None, "auto") and not all(map(str.isdigit, str(self.device_map).split(","))),
+                "--device-map takes auto, or GPU indexes such as 0,2.",
+            ),
+            (self.seq_length is not None and self.seq_length < 2, "--seq-length must be 2 or more."),
+            (self.max_value_tokens < 3, "--max-value-tokens must be 3 or more."),
+            (self.max_new_tokens < 1, "--max-new-tokens must be 1 or more."),
+            (not 0 <= self.temperature <= 2, "--temperature must lie between 0 and 2."),
+            (self.top_k < 0, "--top-k must be 0 (off) or more."),
+            (not 0 <= self.top_p <= 1, "--top-p must lie between 0 (off) and 1."),
+            (not 0 < self.repetition_penalty <= 10, "--repetition-penalty must be above 0, and 10 at most."),
+            (self.seed is not None and not 0 <= self.seed < 2**63, "--seed must lie between 0 and 2**63 - 1."),
+            ("" in self.stop, "--stop cannot be empty."),
+        ]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """How `train` tunes."""
+
+    base: str = GENERAL_MODEL
+    layers: int = 12
+    rank: int = 16
+    epochs: int = 2
+    learning_rate: float = 1e-3
+    batch: int = 16
+    seed: int = 0

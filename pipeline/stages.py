@@ -1,0 +1,70 @@
+"""select, infer and parse, as the batch job, the endpoint and the Python API all run them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from pipeline.engines.engine import Engine
+from pipeline.engines.types import Answer, Prompt
+from pipeline.records import Record
+from pipeline.tasks.task import Task
+
+
+@dataclass(slots=True)
+class Item:
+    """A record on its way to becoming a row."""
+
+    record: Record
+    fingerprint: str | None = None
+    known: bool = False  # the output holds a row with this fingerprint, whose results the store will copy
+    state: Any = None
+    prompts: Sequence[Prompt] = ()
+    answers: list[Answer] = field(default_factory=list)
+
+
+def identify(task: Task, records: Iterable[Record]) -> list[Item]:
+    return [Item(record, None if record.error else task.fingerprint(record)) for record in records]
+
+
+def select(task: Task, items: Iterable[Item]) -> None:
+    for item in items:
+        if not item.record.error and not item.known:
+            item.state, item.prompts = task.select(item.record)
+
+
+async def infer(engine: Engine, items: Sequence[Item]) -> None:
+    answers = iter(await engine.answer_all([prompt for item in items for prompt in item.prompts]))
+    for item in items:
+        item.answers, item.prompts = [next(answers) for _ in item.prompts], ()
+
+
+def parse(task: Task, items: Iterable[Item], counts: Counter[str]) -> list[dict[str, Any]]:
+    blank = {column.name: _blank(column.type) for column in task.schema}
+    copied = [name for name in Record.__slots__ if name in blank and name != "text"]
+    rows = []
+    for item in items:
+        row = blank | {name: getattr(item.record, name) for name in copied}
+        row |= {"status": "error", "fingerprint": item.fingerprint, "extractor": task.version}
+        if not item.record.error and not item.known:
+            row |= task.parse(item.record, item.state, item.answers, counts)
+        counts["records"] += 1
+        counts["reused" if item.known else row["status"]] += 1
+        rows.append(row)
+    return rows
+
+
+async def run(task: Task, engine: Engine | None, records: Iterable[Record], counts: Counter[str]) -> pa.Table:
+    """All three stages, in this process."""
+    items = identify(task, records)
+    select(task, items)
+    if engine:
+        await infer(engine, items)
+    return pa.Table.from_pylist(parse(task, items, counts), task.schema)
+
+
+def _blank(column: pa.DataType) -> Any:
+    """Lists are empty and structs hold nulls, so that neither is ever null itself."""
+    return () if pa.types.is_list(column) else {} if pa.types.is_struct(column) else None

@@ -1,0 +1,261 @@
+"""Files by URI, on a disk or in object storage, with transport faults retried."""
+
+import io
+import os
+import re
+import shutil
+import stat as modes
+import time
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cache
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+from urllib.parse import quote_from_bytes, unquote_to_bytes
+
+from pipeline.errors import StorageError, UsageError
+
+T = TypeVar("T")
+
+PATIENCE = 60.0  # seconds to keep trying a store that has answered before
+FIRST_PATIENCE = 3.0  # and one that never has: more likely a wrong address than an outage
+_REFUSALS = re.compile(r"ACCESS_DENIED|INVALID_ACCESS_KEY|SIGNATURE_DOES_NOT|PERMISSION_DENIED|UNAUTHENT|status 40[13]")
+_answered: set[str] = set()
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    uri: str
+    size: int
+    modified: int  # nanoseconds; whole seconds in object storage, where a listing and a HEAD differ below that
+
+
+@dataclass
+class Listing:
+    entries: list[Entry] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)  # URIs that could not be looked into
+
+
+def absolute(name: str) -> str:
+    if name.startswith(("s3://", "gs://")):
+        return name.rstrip("/")
+    if name.startswith("file://"):
+        name = shown(name)
+    elif re.match(r"\w+://", name):
+        raise UsageError(f"{name.split('://')[0]}:// is not supported; use a path, s3:// or gs://.")
+    return _local_uri(os.path.abspath(os.path.expanduser(name)))
+
+
+def is_local(uri: str) -> bool:
+    return uri.startswith("file://")
+
+
+def shown(uri: str) -> str:
+    """As a person would write it: a path for a local file."""
+    return os.fsdecode(unquote_to_bytes(uri.removeprefix("file://"))) if is_local(uri) else uri
+
+
+def trust(uri: str) -> None:
+    """Take a store as known to answer, in a process that has not yet tried it."""
+    _answered.add(uri[:2])
+
+
+def stat(uri: str) -> Entry | None:
+    """None where no file has that name, as for a folder."""
+    if is_local(uri):
+        try:
+            found = os.stat(shown(uri))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return Entry(uri, found.st_size, found.st_mtime_ns) if modes.S_ISREG(found.st_mode) else None
+    info = _remote(uri, lambda fs, path: fs.get_file_info(path))
+    return _entry(uri[:5], info) if info.is_file else None
+
+
+def check_bucket(uri: str) -> None:
+    if not is_local(uri) and not _remote(
+        uri, lambda fs, path: fs.get_file_info(path.split("/")[0]).type.name != "NotFound"
+    ):
+        raise StorageError(f"The bucket {uri.split('/')[2]} does not exist.")
+
+
+def walk(uri: str) -> Listing:
+    """Every file under a folder or prefix, which need not exist."""
+    listing = Listing()
+    if is_local(uri):
+        _walk_local(shown(uri), listing, frozenset())
+    else:
+        from pyarrow.fs import FileSelector
+
+        infos = _remote(uri, lambda fs, path: fs.get_file_info(FileSelector(path, True, recursive=True)))
+        listing.entries = [_entry(uri[:5], info) for info in infos if info.is_file]
+    listing.entries.sort(key=lambda entry: entry.uri)
+    return listing
+
+
+def read(uri: str) -> bytes:
+    if is_local(uri):
+        with open(shown(uri), "rb") as file:
+            return file.read()
+    return _remote(uri, lambda fs, path: fs.open_input_file(path).read())
+
+
+def open_stream(uri: str) -> BinaryIO:
+    return io.BufferedReader(_RangeReader(uri), 4 << 20)
+
+
+def write(uri: str, content: bytes, scratch: str) -> None:
+    """The file appears whole or not at all. On a disk it is first written in the folder `scratch`."""
+    if not is_local(uri):
+        _remote(uri, lambda fs, path: _put(fs, path, content))
+        return
+    draft, target = Path(shown(scratch), f".draft-{uuid.uuid4().hex}"), Path(shown(uri))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def delete(uri: str) -> None:
+    try:
+        os.unlink(shown(uri)) if is_local(uri) else _remote(uri, lambda fs, path: fs.delete_file(path))
+    except FileNotFoundError:
+        return
+
+
+def download(prefix: str, folder: Path) -> None:
+    for entry in walk(prefix).entries:
+        target = folder / entry.uri.removeprefix(prefix + "/")
+        if target.resolve().is_relative_to(folder.resolve()):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with open_stream(entry.uri) as source, target.open("wb") as file:
+                shutil.copyfileobj(source, file)
+
+
+def _local_uri(path: str) -> str:
+    return "file://" + quote_from_bytes(os.fsencode(path))
+
+
+def _walk_local(folder: str, listing: Listing, parents: frozenset[str]) -> None:
+    real = os.path.realpath(folder)
+    if real in parents or not os.path.isdir(folder):
+        return
+    try:
+        children = list(os.scandir(folder))
+    except OSError:
+        listing.unreadable.append(_local_uri(folder))
+        return
+    for child in children:
+        try:
+            found = child.stat()
+        except OSError:
+            listing.unreadable.append(_local_uri(child.path))
+            continue
+        if modes.S_ISDIR(found.st_mode):
+            _walk_local(child.path, listing, parents | {real})
+        elif modes.S_ISREG(found.st_mode):
+            listing.entries.append(Entry(_local_uri(child.path), found.st_size, found.st_mtime_ns))
+
+
+def _entry(scheme: str, info: Any) -> Entry:
+    return Entry(scheme + info.path, info.size, (info.mtime_ns or 0) // 10**9 * 10**9)
+
+
+def _put(fs: Any, path: str, content: bytes) -> None:
+    with fs.open_output_stream(path, compression=None) as stream:
+        stream.write(content)
+
+
+@cache
+def _filesystem(scheme: str, bucket: str) -> Any:
+    from pyarrow import fs
+
+    if scheme == "gs":
+        return fs.GcsFileSystem(retry_time_limit=timedelta(seconds=FIRST_PATIENCE))
+    endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
+    region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION")
+    return fs.S3FileSystem(
+        endpoint_override=endpoint,
+        region=(region or "us-east-1") if endpoint else fs.resolve_s3_region(bucket),
+        retry_strategy=fs.AwsStandardS3RetryStrategy(max_attempts=1),
+        connect_timeout=5,
+        request_timeout=30,
+        allow_delayed_open=True,  # a small file is then one PUT
+        background_writes=False,
+    )
+
+
+def _remote(uri: str, call: Callable[[Any, str], T]) -> T:
+    """Raise FileNotFoundError or PermissionError for what the store said, and StorageError for its silence."""
+    scheme, path = uri.split("://", 1)
+    bucket = path.split("/")[0]
+    give_up, pause = time.monotonic() + (PATIENCE if scheme in _answered else FIRST_PATIENCE), 0.2
+    while True:
+        try:
+            result = call(_filesystem(scheme, bucket), path)
+        except FileNotFoundError:
+            raise
+        except ValueError as error:
+            raise StorageError(f"{uri} is not a valid address: {error}") from error
+        except OSError as error:
+            # The store's own words are left out of a refusal: they can quote the key that was tried.
+            if _REFUSALS.search(str(error)):
+                raise PermissionError(f"access to {uri} was refused; check the credentials and their rights") from None
+            if re.search("NO_SUCH_BUCKET|Bucket '.*' not found", str(error)):
+                raise StorageError(f"The bucket {bucket} does not exist.") from None
+            if time.monotonic() > give_up:
+                raise StorageError(f"{uri} stayed out of reach: {str(error).splitlines()[0]}") from error
+            time.sleep(pause)
+            pause = min(pause * 2, 2.0)
+        else:
+            trust(uri)
+            return result
+
+
+class _RangeReader(io.RawIOBase):
+    """Reads by offset, so that a broken connection costs one retry and not the file."""
+
+    def __init__(self, uri: str) -> None:
+        import pyarrow
+
+        self._uri, self._at = uri, 0
+        if is_local(uri):
+            self._file = pyarrow.OSFile(shown(uri))
+        else:
+            self._file = _remote(uri, lambda fs, path: fs.open_input_file(path))
+        self._size = self._file.size()
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        target = offset + (0, self._at, self._size)[whence]
+        if target < 0:
+            raise OSError("the file is shorter than its format needs")
+        self._at = target
+        return target
+
+    def readinto(self, buffer: Any) -> int:
+        count = min(len(buffer), self._size - self._at)
+        if count <= 0:
+            return 0
+        try:
+            if is_local(self._uri):
+                data = self._file.read_at(count, self._at)
+            else:
+                data = _remote(self._uri, lambda _fs, _path: self._file.read_at(count, self._at))
+        except OSError as error:
+            raise StorageError(f"{shown(self._uri)} could not be read to its end: {error}") from error
+        buffer[: len(data)] = data
+        self._at += len(data)
+        return len(data)

@@ -1,0 +1,87 @@
+"""Reads an output back, and flattens it to one row a measure."""
+
+import csv
+import json
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from pipeline import storage
+from pipeline.errors import JobError, UsageError
+from pipeline.store.parts import list_parts
+from pipeline.store.schema import FORMAT_KEY, FORMAT_VERSION, MEASURE, RECIPES
+
+_RECIPE_COLUMNS = ["source_uri", "record", "id", "title"]
+FLAT = pa.schema([*map(RECIPES.field, _RECIPE_COLUMNS), *MEASURE], metadata={FORMAT_KEY: FORMAT_VERSION})
+
+
+def read_output(out: str, columns: list[str] | None = None, folder: str = "recipes") -> Iterator[pa.Table]:
+    """The rows of OUT, a part at a time."""
+    parts = list_parts(f"{storage.absolute(out)}/{folder}")
+    if not parts:
+        raise JobError(f"{out} holds no {folder}/ folder with results; give the OUT of an earlier run.")
+    return (part.read(columns) for part in parts)
+
+
+def flatten(recipes: pa.Table) -> pa.Table:
+    measures = recipes["measures"].combine_chunks()
+    parents = recipes.select(_RECIPE_COLUMNS).take(pc.list_parent_indices(measures))
+    return pa.table([*parents.columns, *measures.flatten().flatten()], schema=FLAT)
+
+
+def export(out: str, file: str) -> int:
+    """Write every measure of OUT to a local file, whole or not at all, and return how many."""
+    writers = {".parquet": _write_parquet, ".csv": _write_csv, ".jsonl": _write_jsonl}
+    target = Path(file)
+    if "://" in file or target.suffix.lower() not in writers:
+        raise UsageError(f"FILE must be a local path that ends in .parquet, .csv or .jsonl, not {file}.")
+    if storage.absolute(file).startswith(f"{storage.absolute(out)}/recipes/"):
+        raise UsageError("FILE must lie outside OUT/recipes, or readers would take it for part of the table.")
+    tables, count = read_output(out, [*_RECIPE_COLUMNS, "measures"]), 0
+
+    def flat_tables() -> Iterator[pa.Table]:
+        nonlocal count
+        for table in map(flatten, tables):
+            count += len(table)
+            yield table
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        writers[target.suffix.lower()](flat_tables(), draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+    return count
+
+
+def _write_parquet(tables: Iterable[pa.Table], path: Path) -> None:
+    with pq.ParquetWriter(path, FLAT, compression="zstd") as writer:
+        for table in tables:
+            writer.write_table(table)
+
+
+def _write_jsonl(tables: Iterable[pa.Table], path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        for table in tables:
+            file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in table.to_pylist())
+
+
+def _write_csv(tables: Iterable[pa.Table], path: Path) -> None:
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # without the BOM, Excel garbles ° and é
+        writer = csv.writer(file)
+        writer.writerow(FLAT.names)
+        for table in tables:
+            writer.writerows(map(_cell, row.values()) for row in table.to_pylist())
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, list):
+        return ";".join(value)
+    if isinstance(value, str) and (value.lstrip().startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r"))):
+        return "'" + value  # a spreadsheet would run it as a formula
+    return value

@@ -1,0 +1,56 @@
+"""Finds earlier results by fingerprint, wherever their record has moved since."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pipeline import storage
+from pipeline.store.parts import Part
+from pipeline.store.schema import PLACE
+
+
+def contains(known: np.ndarray, fingerprints: Sequence[str | None]) -> list[bool]:
+    """`known` is EarlierRows.fingerprints."""
+    if not len(known):
+        return [False] * len(fingerprints)
+    wanted = np.array([fingerprint or "?" for fingerprint in fingerprints], "S32")
+    return (known[np.minimum(known.searchsorted(wanted), len(known) - 1)] == wanted).tolist()
+
+
+class EarlierRows:
+    """The output as it stood when the run began. In memory it is 40 bytes a row."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self._parts = list(parts)
+        self._starts = np.cumsum([0] + [part.rows for part in parts])
+        columns = [part.read(["fingerprint"])["fingerprint"].fill_null("").to_numpy().astype("S32") for part in parts]
+        self.fingerprints, self._rows = np.unique(np.concatenate([np.array([], "S32"), *columns]), return_index=True)
+        self._copies = tempfile.TemporaryDirectory(prefix="recipe-measures-")
+
+    def preserve(self, part: Part) -> None:
+        """Call before a part is rewritten: a shifted record may still need a row that is about to be replaced."""
+        if part in self._parts and not (copy := self._copy(part)).exists():
+            copy.write_bytes(storage.read(part.uri))
+
+    def complete(self, rows: pa.Table) -> pa.Table:
+        """Rows that have only their place and fingerprint, with the rest filled in."""
+        at = self._rows[self.fingerprints.searchsorted(rows["fingerprint"].to_numpy().astype("S32"))]
+        owners = self._starts.searchsorted(at, side="right") - 1
+        pieces = []
+        for number in np.unique(owners):
+            part = self._parts[number]
+            table = pq.read_table(copy) if (copy := self._copy(part)).exists() else part.read()
+            pieces.append(table.take(at[owners == number] - self._starts[number]))
+        earlier = pa.concat_tables(pieces).take(np.argsort(np.argsort(owners, kind="stable")))
+        return pa.table([(rows if name in PLACE else earlier)[name] for name in rows.column_names], schema=rows.schema)
+
+    def close(self) -> None:
+        self._parts = []
+        self._copies.cleanup()
+
+    def _copy(self, part: Part) -> Path:
+        return Path(self._copies.name, f"{self._parts.index(part)}.parquet")

@@ -1,0 +1,105 @@
+"""extract: the grammar proposes spans, the model judges those that the rules are unsure of, the grammar reads them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any
+
+from pipeline import measures
+from pipeline.engines.types import Answer, Prompt, Sampling, Turn
+from pipeline.errors import UsageError
+from pipeline.measures.types import Cue, Measure, Proposal, Selection
+from pipeline.model.locate import Model
+from pipeline.records import Record
+from pipeline.settings import Settings
+from pipeline.store import schema
+from pipeline.tasks import instructions, questions
+from pipeline.tasks.task import digest
+
+_FIELDS = [field.name for field in schema.MEASURE]
+_values = attrgetter(*_FIELDS)
+_ANSWER_OF = {code: answer for answer, code in questions.CODES.items()}
+_QUOTE_WORDS = 5  # how far before its cue a quote may start
+
+
+class Extract:
+    folder = "recipes"
+    schema = schema.RECIPES
+
+    def __init__(self, settings: Settings, model: Model | None) -> None:
+        if model and model.adapter and model.adapter.manifest["question_format"] != questions.FORMAT:
+            raise UsageError("This adapter was trained by a release that asked in other words; run `train` again.")
+        self.has_model, self.tuned = model is not None, bool(model and model.adapter)
+        self.ask_all = settings.ask_all
+        self.quick = self.tuned or not self.has_model
+        self.version = f"rules {measures.RULES_VERSION}"
+        if model:
+            self.version = f"{model.label} + {self.version}" + ", asking all" * settings.ask_all
+            self.version += f", context {settings.seq_length}" if settings.seq_length else ""
+
+    def fingerprint(self, record: Record) -> str:
+        return digest(record.title, record.language, record.steps)
+
+    def select(self, record: Record) -> tuple[Selection, list[Prompt]]:
+        selection = measures.select(record.steps, record.title, record.language)
+        return selection, [self._prompt(record.steps, item) for item in self.asked(selection)]
+
+    def asked(self, selection: Selection) -> list[Proposal | Cue]:
+        if not self.has_model:
+            return []
+        return [*(p for p in selection.proposals if self.ask_all or p.confidence != "sure"), *selection.cues]
+
+    def parse(
+        self, record: Record, state: Selection, answers: Sequence[Answer], counts: Counter[str]
+    ) -> dict[str, Any]:
+        said = {
+            id(item): _ANSWER_OF.get(answer.texts[0], answer.texts[0])
+            for item, answer in zip(self.asked(state), answers, strict=True)
+            if not answer.error
+        }
+        found = [m for proposal in state.proposals if (m := _judged(proposal, said.get(id(proposal))))]
+        for cue in state.cues:
+            if (role := said.get(id(cue), questions.NONE)) != questions.NONE:
+                quote = _quote(record.steps, cue, role, state, found)
+                found += [quote] if quote else []
+                counts["dropped_quotes"] += quote is None
+        found.sort(key=attrgetter("step", "char_start"))
+        has_steps = any(step.strip() for step in record.steps)
+        error = next((answer.error for answer in answers if answer.error), None)
+        counts["measures"] += len(found)
+        counts["spans"] += len(state.proposals) + len(state.cues)
+        counts["uncovered_language"] += has_steps and state.language is None
+        return measures.totals(found) | {
+            "status": "partial" if error else "ok" if has_steps else "no_directions",
+            "error": error,
+            "measures": [dict(zip(_FIELDS, _values(measure), strict=True)) for measure in found],
+        }
+
+    def _prompt(self, steps: Sequence[str], item: Proposal | Cue) -> Prompt:
+        if not self.tuned:
+            return instructions.prompt(steps, item)
+        choices = tuple(questions.CODES[answer] for answer in questions.allowed(item))
+        return Prompt(questions.question(steps, item), (Turn(Sampling(choices=choices)),))
+
+
+def _judged(proposal: Proposal, answer: str | None) -> Measure | None:
+    measure = proposal.measure
+    if answer is None:
+        return measure if proposal.keep else None
+    if answer == questions.NONE:
+        return None
+    disputed = ("role_disputed",) * (answer != questions.verdict(proposal))
+    return replace(measure, role=answer, flags=measure.flags + disputed, found_by="both")
+
+
+def _quote(steps: Sequence[str], cue: Cue, role: str, selection: Selection, found: list[Measure]) -> Measure | None:
+    """The model points at a cue; the quote is the shortest run of words up to it that the grammar can read."""
+    reach = max(cue.sentence[0], cue.char_start - 40 * _QUOTE_WORDS)
+    starts = [reach + word.start() for word in re.finditer(r"[^\s(]+", steps[cue.step][reach : cue.char_start])]
+    for start in [*starts[::-1][:_QUOTE_WORDS], cue.char_start]:
+        quote = measures.read_quote(steps, cue.step, start, cue.char_end, role, selection)
+        if quote and not any(questions.overlap(quote, measure) for measure in found):
+            return quote
+    return None

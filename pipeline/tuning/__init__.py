@@ -1,0 +1,1 @@
+"""Trains the model and scores it."""

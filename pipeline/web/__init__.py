@@ -1,0 +1,1 @@
+"""The Serve app, its page, and the report."""

@@ -1,0 +1,153 @@
+"""The Ray Serve application: the batch job's stages behind HTTP."""
+
+import asyncio
+import contextvars
+import os
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import ray
+from ray import serve
+from ray.serve.config import BackpressureConfig
+from ray.serve.exceptions import BackPressureError, DeploymentUnavailableError
+
+from pipeline import cluster, stages, start
+from pipeline.cluster import Cluster, Pool
+from pipeline.errors import EngineError, JobError
+from pipeline.model.locate import Model, find_model
+from pipeline.records import Record
+from pipeline.settings import GENERAL_MODEL, Settings
+from pipeline.tasks import make_task
+from pipeline.web.guard import TOKEN_VARIABLE, Access
+from pipeline.web.meter import Meter, Observation
+from pipeline.web.routes import Row, build_api
+
+AT_ONCE = 64  # requests in one replica; Serve's default of 5 would starve a batching engine
+QUEUED = 64  # more wait for a replica, and the rest get 503
+TEXTS_AT_ONCE = 16  # well below AT_ONCE, since each also holds a place in the replica that passed it on
+
+
+class _Replica:
+    """Holds one engine, which batches the prompts of all callers."""
+
+    def __init__(self, pool: Pool, model: Model | None) -> None:
+        self.model = model
+        self.engine = start.start_engine(pool.settings, model, pool.sharing) if model else None
+
+    def is_ready(self) -> bool:
+        return not (self.engine and self.engine.backend.dead)
+
+    def check_health(self) -> None:
+        if not self.is_ready():
+            raise EngineError("The engine died.")  # Serve then replaces the replica
+
+    def __del__(self) -> None:
+        if engine := getattr(self, "engine", None):
+            engine.backend.close()
+
+
+class Texts(_Replica):
+    """fill and generate, on a general model."""
+
+    def __init__(self, pool: Pool) -> None:
+        super().__init__(pool, find_model(pool.settings))
+
+    async def answer(self, task: str, options: dict[str, Any], record: Record) -> tuple[Row, Counter[str]]:
+        assert self.engine
+        settings = Settings.of(task=task, **options)
+        rows = await stages.run(make_task(settings, self.model), self.engine, [record], Counter())
+        return rows.to_pylist()[0], self.engine.take_counts()
+
+
+class Endpoint(_Replica):
+    """Answers HTTP, and runs extract itself, since a hop to another deployment costs about as much as a recipe."""
+
+    def __init__(self, pool: Pool, model: Model | None, access: Access, texts: Any, meter: Any) -> None:
+        super().__init__(pool, model)
+        self._task = make_task(pool.settings, model)
+        self._access, self._texts, self._meter = access, texts, meter
+        self._counts: Counter[str] = Counter()
+        self._observations: list[Observation] = []
+        self._reporter: asyncio.Future[None] | None = None
+
+    def __serve_build_asgi_app__(self) -> Any:
+        return build_api(self, self._access)
+
+    async def extract(self, records: list[Record]) -> list[Row]:
+        return (await stages.run(self._task, self.engine, records, self._counts)).to_pylist()
+
+    async def answer(self, task: str, options: dict[str, Any], record: Record) -> Row:
+        make_task(Settings.of(task=task, **options), Model(GENERAL_MODEL))  # a wrong call should not start a model
+        try:
+            row, counts = await self._texts.answer.remote(task, options, record)
+        except BackPressureError:
+            raise EngineError("Too many texts are waiting; try again.") from None
+        except (DeploymentUnavailableError, ray.exceptions.RayActorError):
+            raise EngineError("The model for fill and generate is not running; see the Serve logs.") from None
+        except ray.exceptions.RayTaskError as error:
+            raise (error.cause if isinstance(error.cause, JobError) else error) from None
+        self._counts.update(counts)
+        return row
+
+    def observe(self, route: str, status: int, seconds: float) -> None:
+        self._observations.append((route, status, seconds))
+        if self._reporter is None or self._reporter.done():
+            # A context of its own, or Serve would cancel the report along with the request that began it.
+            self._reporter = asyncio.get_running_loop().create_task(self._report_soon(), context=contextvars.Context())
+
+    async def metrics(self) -> str:
+        await self._report()
+        return await self._meter.render.remote()
+
+    async def _report_soon(self) -> None:
+        while self._observations:
+            await asyncio.sleep(1)
+            with suppress(ray.exceptions.RayError):
+                await self._report()
+
+    async def _report(self) -> None:
+        counts = self._counts + (self.engine.take_counts() if self.engine else Counter())
+        observations, self._observations = self._observations, []
+        self._counts.clear()
+        await self._meter.add.remote(observations, counts)
+
+
+def build(arguments: dict[str, Any]) -> Any:
+    """For `serve deploy`. The arguments are fields of Settings, `text_model` and `no_auth`."""
+    options = dict(arguments)
+    text_model, no_auth = options.pop("text_model", None), options.pop("no_auth", False) is True
+    access = Access.of(os.environ.get(TOKEN_VARIABLE), no_auth)
+    return application(Settings.of(**options), text_model, access, cluster.survey(private=False))
+
+
+def application(settings: Settings, text_model: str | None, access: Access, nodes: Cluster) -> Any:
+    model, pool = find_model(settings), cluster.plan_pool(settings, nodes)
+    general = text_model or (settings.model if model and not model.adapter else None)
+    engine = "auto" if settings.engine == "rules" else settings.engine
+    text_pool = cluster.plan_pool(replace(settings, task="generate", engine=engine, model=general), nodes)
+    # No replica until the first call: most users of extract never need the second model.
+    texts = _deployment(Texts, replace(text_pool, low=0), TEXTS_AT_ONCE, TEXTS_AT_ONCE).bind(text_pool)
+    meter = serve.deployment(Meter, ray_actor_options={"num_cpus": 0}, logging_config={"enable_access_log": False})
+    endpoint = _deployment(serve.ingress()(Endpoint), pool, AT_ONCE, QUEUED)
+    return endpoint.bind(pool, model, access, texts, meter.bind())
+
+
+def _deployment(replica: type, pool: Pool, at_once: int, queued: int) -> Any:
+    return serve.deployment(
+        replica,
+        max_ongoing_requests=at_once,
+        max_queued_requests=queued,
+        backpressure_config=BackpressureConfig(retry_after_s=1),
+        autoscaling_config={
+            "min_replicas": pool.low,
+            "max_replicas": pool.high,
+            "target_ongoing_requests": at_once // 2,
+            "upscale_delay_s": 5,
+            "look_back_period_s": 15,
+        },
+        health_check_period_s=2,
+        ray_actor_options={"num_cpus": 0.25, "num_gpus": pool.gpus},
+        logging_config={"enable_access_log": False},
+    )

@@ -1,0 +1,55 @@
+"""The bodies of requests and refusals."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from pipeline.settings import Settings
+
+MAX_BODY_BYTES = 2 << 20
+MAX_RECIPES = 256  # in one request
+MAX_NEW_TOKENS = 2048
+
+
+class Problem(BaseModel):
+    message: str
+    field: str | None = None
+
+
+class RecipeRequest(BaseModel):
+    """The plainest shape. schema.org and the exports of recipe apps are read too."""
+
+    model_config = ConfigDict(extra="allow")
+    id: str | None = None
+    title: str | None = None
+    language: str | None = None
+    directions: list[str] | str = Field(examples=[["Heat the oven to 200°C.", "Roast for 25 to 30 minutes."]])
+
+
+class _TextRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    id: str = Field("input", max_length=200)
+
+    def options(self) -> dict[str, Any]:
+        """The fields of Settings that the request sets."""
+        return self.model_dump(exclude={"id", "text", "prompt"})
+
+
+class FillRequest(_TextRequest):
+    text: str = Field(min_length=1)
+    keys: list[str] = Field(min_length=1, examples=[["city", "guests:int"]])
+    grounded: bool = False
+    max_value_tokens: int = Field(Settings.max_value_tokens, ge=3, le=256)
+
+
+class GenerateRequest(_TextRequest):
+    prompt: str = Field(min_length=1)
+    temperature: float = Field(Settings.temperature, ge=0, le=2)
+    top_k: int = Field(Settings.top_k, ge=0, le=1_000_000)
+    top_p: float = Field(Settings.top_p, ge=0, le=1)
+    repetition_penalty: float = Field(Settings.repetition_penalty, gt=0, le=10)
+    seed: int | None = Field(None, ge=0, lt=2**63)
+    max_new_tokens: int = Field(Settings.max_new_tokens, ge=1, le=MAX_NEW_TOKENS)
+    prefix: str = ""
+    chat: bool = False
+    stop: list[str] = Field([], max_length=16)

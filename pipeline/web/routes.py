@@ -1,0 +1,181 @@
+"""The HTTP routes. They know nothing of Ray: a Service does the work."""
+
+import json
+import re
+import time
+from collections.abc import Callable, Coroutine
+from typing import Any, Protocol, TypeVar
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ValidationError
+from starlette.exceptions import HTTPException
+
+from pipeline.api import Filled, Generated, Recipe
+from pipeline.errors import EngineError, UsageError
+from pipeline.records import ReadOptions, Record
+from pipeline.sources import records_from_value
+from pipeline.web.guard import Access, Refusal, read_body
+from pipeline.web.messages import MAX_RECIPES, FillRequest, GenerateRequest, Problem, RecipeRequest
+from pipeline.web.pages import try_page
+
+Row = dict[str, Any]
+Body = TypeVar("Body", bound=BaseModel)
+
+_URI = "request:body"
+_REFUSALS: dict[int | str, dict[str, Any]] = {status: {"model": Problem} for status in (400, 401, 413, 422, 503)}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 413: {"Connection": "close"}, 503: {"Retry-After": "1"}}
+
+
+class Service(Protocol):
+    def is_ready(self) -> bool: ...
+
+    async def extract(self, records: list[Record]) -> list[Row]: ...
+
+    async def answer(self, task: str, options: dict[str, Any], record: Record) -> Row: ...
+
+    def observe(self, route: str, status: int, seconds: float) -> None: ...
+
+    async def metrics(self) -> str: ...
+
+
+def build_api(service: Service, access: Access) -> FastAPI:
+    # FastAPI's own docs pages load scripts from elsewhere.
+    api = FastAPI(title="recipe-measures", version="1", docs_url=None, redoc_url=None)
+    api.router.route_class = _guarded_route(service, access)
+    api.add_exception_handler(HTTPException, lambda _, error: _refuse(Refusal(error.status_code, error.detail)))
+    recipe = RecipeRequest.model_json_schema()
+    recipes = _takes({"anyOf": [recipe, {"type": "array", "items": recipe, "maxItems": MAX_RECIPES}]}, text=True)
+
+    @api.post("/v1/extract", response_model=Recipe | list[Recipe], responses=_REFUSALS, openapi_extra=recipes)
+    async def extract(request: Request) -> Response:
+        """One recipe gives its row, and a list gives a list. Plain text is one recipe, a step a line."""
+        value = _recipes(await read_body(request), request.headers.get("content-type", ""))
+        records = records_from_value(value, _URI, ReadOptions())
+        single = not isinstance(value, list) and len(records) == 1
+        if len(records) > MAX_RECIPES:
+            raise Refusal(413, f"A request holds {MAX_RECIPES} recipes at most; send less at once.", "body")
+        if records and all(record.error for record in records):
+            raise Refusal(422, str(records[0].error), _field_named(str(records[0].error), value))
+        rows = await service.extract(records)
+        return JSONResponse(rows[0] if single else rows)
+
+    @api.post(
+        "/v1/fill", response_model=Filled, responses=_REFUSALS, openapi_extra=_takes(FillRequest.model_json_schema())
+    )
+    async def fill(request: Request) -> Response:
+        """The values of the given keys in a text."""
+        body = _parse(FillRequest, await read_body(request))
+        return _reply(await service.answer("fill", body.options(), Record(_URI, 0, body.id, text=body.text)), "text")
+
+    prompts = _takes(GenerateRequest.model_json_schema())
+
+    @api.post("/v1/generate", response_model=Generated, responses=_REFUSALS, openapi_extra=prompts)
+    async def generate(request: Request) -> Response:
+        """A continuation of the prompt or, with `chat`, an answer to it."""
+        body = _parse(GenerateRequest, await read_body(request))
+        record = Record(_URI, 0, body.id, text=body.prompt)
+        return _reply(await service.answer("generate", body.options(), record), "prompt")
+
+    @api.get("/healthz", responses={503: {"model": Problem}})
+    async def health() -> dict[str, str]:
+        if not service.is_ready():
+            raise Refusal(503, "The model is not ready.")
+        return {"status": "ready"}
+
+    @api.get("/metrics", response_class=PlainTextResponse)
+    async def metrics() -> str:
+        return await service.metrics()
+
+    @api.get("/", response_class=HTMLResponse, include_in_schema=False)
+    async def page() -> str:
+        return try_page()
+
+    return api
+
+
+def _guarded_route(service: Service, access: Access) -> type[APIRoute]:
+    class GuardedRoute(APIRoute):
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            handle = super().get_route_handler()
+
+            async def guarded(request: Request) -> Response:
+                began, status = time.perf_counter(), 499  # stays so when the caller hangs up
+                try:
+                    if self.path not in ("/", "/healthz"):
+                        access.check(request)
+                    response = await handle(request)
+                    status = response.status_code
+                except (Refusal, UsageError, EngineError) as error:
+                    response = _refuse(_as_refusal(error))
+                    status = response.status_code
+                except Exception:
+                    status = 500
+                    raise
+                finally:
+                    service.observe(self.path, status, time.perf_counter() - began)
+                return response
+
+            return guarded
+
+    return GuardedRoute
+
+
+def _as_refusal(error: Exception) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, EngineError):
+        return Refusal(503, str(error))
+    flag = re.match(r"--([\w-]+)|The (key)", str(error))
+    field = flag and ("keys" if flag[2] else flag[1].replace("-", "_"))
+    return Refusal(422, str(error).removeprefix("--"), field)
+
+
+def _refuse(refusal: Refusal) -> Response:
+    content = json.dumps({"message": refusal.message, "field": refusal.field})
+    return Response(content, refusal.status, _HEADERS.get(refusal.status), "application/json")
+
+
+def _takes(schema: dict[str, Any], text: bool = False) -> dict[str, Any]:
+    content = {"application/json": {"schema": schema}} | (
+        {"text/plain": {"schema": {"type": "string"}}} if text else {}
+    )
+    return {"requestBody": {"required": True, "content": content}}
+
+
+def _recipes(body: bytes, content_type: str) -> object:
+    try:
+        text = body.decode("utf-8-sig")
+        if not text.strip():
+            raise Refusal(400, "The body is empty; send a recipe as JSON or as plain text.", "body")
+        # curl -d sends JSON as a form, so the content decides wherever the type does not.
+        looks_like_json = not content_type.startswith("text/plain") and text.lstrip().startswith(("{", "["))
+        return json.loads(text) if "json" in content_type or looks_like_json else text
+    except (ValueError, RecursionError) as error:
+        raise Refusal(400, f"The body is not valid JSON or text in UTF-8: {error}", "body") from None
+
+
+def _field_named(message: str, value: object) -> str:
+    recipe = value[0] if isinstance(value, list) else value
+    names = (
+        [name for name in recipe if re.search(rf"[`'\"]{re.escape(name)}\b", message)]
+        if isinstance(recipe, dict)
+        else []
+    )
+    return names[0] if len(names) == 1 else "directions"
+
+
+def _parse(kind: type[Body], body: bytes) -> Body:
+    try:
+        return kind.model_validate_json(body)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = str(first["loc"][0]) if first["loc"] else "body"
+        raise Refusal(400 if first["type"] == "json_invalid" else 422, f"{field}: {first['msg']}.", field) from None
+
+
+def _reply(row: Row, field: str) -> Response:
+    if row["status"] == "error":
+        raise Refusal(422, f"{field}: {row['error']}.", field)
+    return JSONResponse(row)

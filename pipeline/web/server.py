@@ -1,0 +1,55 @@
+"""`recipe-measures serve`: runs the application until it is interrupted."""
+
+import os
+import socket
+import time
+
+from pipeline import cluster
+from pipeline.errors import JobError, UsageError
+from pipeline.model.locate import find_model, find_named
+from pipeline.settings import Settings
+from pipeline.web.guard import TOKEN_VARIABLE, Access, is_loopback
+
+APPLICATION = "recipe-measures"
+
+
+def serve(settings: Settings, host: str, port: int, text_model: str | None, no_auth: bool) -> None:
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    if not (token or no_auth or is_loopback(host)):
+        raise UsageError(f"{host} is not loopback: put a bearer token in {TOKEN_VARIABLE}, or pass --no-auth.")
+    if not 0 < port < 65536:
+        raise UsageError("--port must lie between 1 and 65535.")
+    find_model(settings)
+    if text_model:
+        find_named(text_model)
+    with cluster.connect(settings.address) as nodes:
+        from ray import serve as ray_serve
+
+        from pipeline.web.app import application
+
+        app = application(settings, text_model, Access.of(token, no_auth), nodes)
+        if nodes.private:
+            _require_free(host, port)
+        print(f"Starting {cluster.plan_pool(settings, nodes)}.", flush=True)
+        ray_serve.start(http_options={"host": host, "port": port}, logging_config={"log_level": "WARNING"})
+        try:
+            try:
+                ray_serve.run(app, name=APPLICATION)
+            except RuntimeError as error:
+                raise JobError(f"The endpoint did not start: {str(error).strip().splitlines()[-1]}") from error
+            print(f"Ready at http://{f'[{host}]' if ':' in host else host}:{port}/", flush=True)
+            while True:
+                time.sleep(3600)
+        except KeyboardInterrupt:
+            print("Stopping.", flush=True)
+        finally:
+            ray_serve.shutdown() if nodes.private else ray_serve.delete(APPLICATION)
+
+
+def _require_free(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise JobError(
+            f"Cannot listen on {host}:{port}: {os.strerror(error.errno or 0)}; choose another --port."
+        ) from None

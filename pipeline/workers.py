@@ -1,0 +1,134 @@
+"""The stages as Ray Data runs them.
+
+A Dataset row is a parcel of whole records. Ray cuts blocks by bytes and repeats a lost task by skipping the blocks
+that it already gave; a parcel cannot be cut, so a repeat neither loses a record nor doubles one.
+"""
+
+import asyncio
+import os
+import pickle
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import ray
+
+from pipeline import stages, start
+from pipeline.cluster import Pool
+from pipeline.engines.engine import Engine
+from pipeline.errors import EngineError
+from pipeline.model.locate import Model
+from pipeline.records import ReadOptions
+from pipeline.sources.fetch import read_group
+from pipeline.stages import Item
+from pipeline.store import reuse
+from pipeline.store.output import Delivery
+from pipeline.tasks.task import Task
+
+PARCEL_CHARACTERS = 2 << 20
+
+
+@dataclass
+class Parcel:
+    items: list[Item] = field(default_factory=list)
+    delivery: Delivery = field(default_factory=lambda: Delivery(None, [], [], {}))
+    counts: Counter[str] = field(default_factory=Counter)
+    worker: tuple[str, str] | None = None  # the inference actor's id, and what it runs
+    began: float = field(default_factory=time.time)  # when reading began or, if later, an engine was ready
+
+    @contextmanager
+    def timed(self, stage: str) -> Iterator[None]:
+        began = time.perf_counter()
+        yield
+        self.counts[f"{stage}_ms"] += round(1000 * (time.perf_counter() - began))
+
+
+def pack(value: object) -> pa.Table:
+    return pa.table({"parcel": pa.array([pickle.dumps(value, pickle.HIGHEST_PROTOCOL)], pa.large_binary())})
+
+
+def unpack(block: pa.Table) -> Iterator[Any]:
+    return (pickle.loads(value.as_buffer()) for value in block["parcel"]) if len(block) else iter(())
+
+
+def read(block: pa.Table, task: Task, options: ReadOptions, size: int) -> Iterator[pa.Table]:
+    def finished(parcel: Parcel) -> pa.Table:
+        parcel.counts["read_ms"] += round(1000 * (time.time() - parcel.began))
+        return pack(parcel)
+
+    for group in unpack(block):
+        parcel, characters = Parcel(), 0
+        for reading in read_group(group, options):
+            if len(parcel.items) == size or characters > PARCEL_CHARACTERS:
+                yield finished(parcel)
+                parcel, characters = Parcel(), 0
+            if record := reading.record:
+                parcel.items += stages.identify(task, [record])
+                parcel.delivery.sources.append(reading.source)
+                characters += len(record.text or "") + sum(map(len, record.steps))
+            if reading.total is not None:
+                parcel.delivery.totals[reading.source] = reading.total
+            if reading.unavailable:
+                parcel.delivery.unavailable.add(reading.source)
+        yield finished(parcel)
+
+
+def select(block: pa.Table, task: Task, known: np.ndarray) -> Iterator[pa.Table]:
+    for parcel in unpack(block):
+        with parcel.timed("select"):
+            parcel.delivery.known = reuse.contains(known, [item.fingerprint for item in parcel.items])
+            for item, is_known in zip(parcel.items, parcel.delivery.known, strict=True):
+                item.known = is_known
+            stages.select(task, parcel.items)
+        yield pack(parcel)
+
+
+class Infer:
+    """Holds one engine, started at the first prompt: a rerun that only moves rows loads no model."""
+
+    def __init__(self, pool: Pool, model: Model) -> None:
+        self._pool, self._model = pool, model
+        self._starting: asyncio.Future[Engine] | None = None
+        self._ready = 0.0
+
+    async def __call__(self, block: pa.Table) -> AsyncIterator[pa.Table]:
+        for parcel in unpack(block):
+            if any(item.prompts for item in parcel.items):
+                await self._answer(parcel)
+            yield pack(parcel)
+
+    async def _answer(self, parcel: Parcel) -> None:
+        self._starting = self._starting or asyncio.ensure_future(asyncio.to_thread(self._start))
+        engine = await self._starting
+        try:
+            with parcel.timed("infer"):
+                await stages.infer(engine, parcel.items)
+        except EngineError:
+            if engine.backend.dead:
+                os._exit(1)  # it would fail every call from now on; Ray replaces the actor and repeats its tasks
+            raise
+        parcel.counts.update(engine.take_counts())
+        parcel.worker = (ray.get_runtime_context().get_node_id()[:8] + f"-{os.getpid()}", engine.backend.description)
+        parcel.began = self._ready
+
+    def _start(self) -> Engine:
+        engine = start.start_engine(self._pool.settings, self._model, self._pool.sharing)
+        self._ready = time.time()
+        return engine
+
+
+class Parse:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+
+    def __call__(self, block: pa.Table) -> Iterator[pa.Table]:
+        for parcel in unpack(block):
+            with parcel.timed("parse"):
+                rows = stages.parse(self._task, parcel.items, parcel.counts)
+                parcel.items, parcel.delivery.rows = [], pa.Table.from_pylist(rows, self._task.schema)
+            yield pack(parcel)
