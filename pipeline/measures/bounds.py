@@ -1,5 +1,6 @@
 """The words around a figure that open one of its ends or make it approximate."""
 
+from pipeline.measures.numbers import read_number
 from pipeline.measures.sentences import LIKELY, Sentence, Span
 
 # For each list in [bounds]: whether the figure is the lower end, and the kind that it applies to (None for both).
@@ -10,8 +11,9 @@ _BOUNDS = {
     "less_than": (False, None),
     "up_to": (False, "duration"),
     "above": (True, "temperature"),
+    "below": (False, "temperature"),
 }
-_REVERSIBLE = ("more_than", "less_than", "above")
+_REVERSIBLE = ("more_than", "less_than", "above", "below")
 
 
 def add_bounds(s: Sentence, span: Span, floor: int) -> None:
@@ -20,7 +22,9 @@ def add_bounds(s: Sentence, span: Span, floor: int) -> None:
     if at < span.start or s.starts("or_so", span.end):
         span.flags.append("approximate")
     lower = None
-    found = s.language.bounds.before(s.words, at) or s.language.bounds.before(s.words, s.back("padding", at))
+    bounds = s.language.bounds
+    found = bounds.before(s.words, at) or bounds.before(s.words, span.start)
+    found = found or bounds.before(s.words, s.back("padding", at))
     if found and found[0] >= floor and _BOUNDS[found[1]][1] in (None, span.kind):
         span.start, lower = found[0], _BOUNDS[found[1]][0]
         if found[1] in _REVERSIBLE and s.is_negated(span.start, 10):  # "do not let it get above 80°C"
@@ -30,7 +34,9 @@ def add_bounds(s: Sentence, span: Span, floor: int) -> None:
         at = span.end + (s.words[span.end] in (",", "("))
         for key in "or_more", "or_less":
             end = s.skip(key, at)
-            if end > at and (s.is_gap(end) or s.language.verb_last) and not s.language.numbers.at(s.words, end):
+            if end > at and (s.is_gap(end) or s.language.verb_last) and not read_number(s, s.skip("about", end)):
+                if key == "or_less" and span.low != span.high:  # "2 to 3 minutes, tops"
+                    break
                 span.end, lower = end + (s.words[span.end] == "(" and s.words[end] == ")"), key == "or_more"
                 break
     if lower is not None and (span.low == span.high or not lower):

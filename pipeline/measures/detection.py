@@ -22,7 +22,9 @@ def detect(words: Set[str], declared: str | None) -> tuple[str | None, list[str]
             scores[code] += sum(language.inflected(word) is not None for word in words - known[code])
             scores[code] += 1.5 if declared in language.aliases else 0.25 * (code == "en")
     best = max(close, key=scores.__getitem__)
-    others = [code for code in LANGUAGES if scores[code] >= _CLEAR_LEAD and len(known[code] - known[best]) >= _CLEAR_LEAD]
+    others = [
+        code for code in LANGUAGES if scores[code] >= _CLEAR_LEAD and len(known[code] - known[best]) >= _CLEAR_LEAD
+    ]
     if scores[best] < 1 or (len(words) >= _FEW_WORDS and scores[best] < _LEAST_SHARE * min(len(words), 150)):
         return None, []
     return best, others

@@ -22,7 +22,9 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
     span = (_amounts(s, i, number) or _range(s, i, number)) if number else _bare_unit(s, i)
     if span is None or s.starts("not_time", span.end + (s.words[span.end] == "-")):
         return None
-    if span.unit == "hour" and (s.follows("clock_before", i) or s.starts("clock_after", span.end)):
+    if s.words[i - 1] == ":" and s.touches(i) and s.words[i - 2].isdigit():
+        return None
+    if (span.unit == "hour" or s.words[i + 1] == "h") and (s.follows("clock_before", i) or s.starts("clock_after", span.end)):
         if not s.starts("before", span.end) and not s.starts("ahead", span.end):
             span.doubted(GUESS, keep=False)
     return finish(s, span, floor)
@@ -49,7 +51,7 @@ def _amount(s: Sentence, number: Number) -> _Amount | None:
     at, value = number.end, number.value
     if words[at] == ":" and value is not None and len(words[at + 1]) == 2 and words[at + 1].isdecimal():  # 1:30 h
         unit = units.at(words, at + 2)
-        if unit and unit[1].name in ("hour", "minute"):
+        if unit and (unit[1].name == "minute" or (unit[1].name == "hour" and value < 7)):  # later is a clock time
             return _Amount(unit[0], value * 60 + int(words[at + 1]), _SMALLER[unit[1].name])
     unit = units.at(words, at)
     if unit is None:
@@ -93,7 +95,12 @@ def _with_parts(s: Sentence, whole: _Amount) -> _Amount:
 
 
 def _ends_figure(s: Sentence, i: int) -> bool:
-    return s.is_gap(i) or s.starts("or_so", i) or s.starts("or_more", i) or bool(s.language.verb_last and s.cues_after(i, 1))
+    return (
+        s.is_gap(i)
+        or s.starts("or_so", i)
+        or s.starts("or_more", i)
+        or bool(s.language.verb_last and s.cues_after(i, 1))
+    )
 
 
 def _after_joiner(s: Sentence, start: int, at: int, with_or: bool) -> int:
@@ -102,8 +109,14 @@ def _after_joiner(s: Sentence, start: int, at: int, with_or: bool) -> int:
     if end > at:
         return s.skip("about", s.skip("to", end) if s.words[at] == "-" else end)  # also "5- to 10-minute"
     if with_or and (end := at + 1 if s.words[at] == "/" else s.skip("or", at)) > at:
-        return end
-    return s.skip("and", at) if s.follows("between", s.back("about", start)) else at
+        upper = s.language.bounds.at(s.words, end)
+        return upper[0] if upper and upper[1] == "up_to" and s.words[at - 1].isdigit() else end
+    bounds = s.language.bounds
+    if bounds.before(s.words, start):  # "at least 4 and at most 24 hours"
+        upper = bounds.at(s.words, s.skip("linking", s.skip("and", at + (s.words[at] == ","))))
+        if upper and upper[1] in ("at_most", "up_to"):
+            return upper[0]
+    return s.skip("and", at) if s.follows("between", s.back("about", start)) or s.follows("between", start) else at
 
 
 def _span(start: int, low: _Amount, high: _Amount) -> Span:
@@ -154,18 +167,26 @@ def _extended(s: Sentence, i: int, first: _Amount) -> Span | None:
     if last:
         is_option = s.starts("or", first.end) or s.words[first.end] == "/"
         return _span(i, first, last) if _seconds(last) > _seconds(first) and not is_option else None
-    if number and first.value == 1 and number.value in (2, 3) and (number.in_words or s.is_gap(number.end)):
+    if number and first.value == 1 and number.value in (2, 3) and (number.in_words or _is_last(s, number.end)):
         return _span(i, first, _Amount(number.end, number.value, first.unit))
     return None
+
+
+def _is_last(s: Sentence, end: int) -> bool:
+    """Whether the figure that ends there counts nothing and starts nothing."""
+    return s.is_gap(end) and s.words[end] not in ("-", "/", "°", ":", "x") and not s.starts("counted", end)
 
 
 def _range(s: Sentence, i: int, first: Number) -> Span | None:
     """ "10 to 15 minutes", where the first figure borrows its unit."""
     at = _after_joiner(s, i, first.end, with_or=True)
+    if s.starts("interval", first.end) and s.words[first.end + 1] == s.words[i]:  # "de 8 em 8 horas"
+        every = _amount(s, first._replace(end=first.end + 2))
+        return _span(i, every, every) if every else None
     loose = at == first.end  # "two three minutes", or the hyphen of "two-three"
     if first.value is None or (loose and not (first.in_words and first.value > 1)):
         return None
-    number = read_number(s, at)
+    number = read_number(s, at + (loose and s.words[at] == ","))
     last = number and (number.in_words or not loose) and _amount(s, number)
     if not number or not last or not number.value or last.value is None:
         return None
@@ -176,7 +197,7 @@ def _range(s: Sentence, i: int, first: Number) -> Span | None:
         low = low._replace(unit="minute")
     if _seconds(low) > _seconds(last) or (first.value > 100 and name != "second" and first.value * 2 < number.value):
         return None
-    if s.follows("label", i):  # "step 2 - 10 minutes"
+    if s.follows("label", i) and not s.touches(first.end):  # "step 2 - 10 minutes"
         return None
     return _span(i, low, last)
 
@@ -204,9 +225,9 @@ def _bare_unit(s: Sentence, i: int) -> Span | None:
         if s.follows("during", i) or s.follows("timing_before", i) or s.language.bounds.before(s.words, i):
             return Span(i, end, "duration").doubted(GUESS)
         return None
-    if not s.follows("single", i) or s.starts("also_ordinal", i):
+    if not s.follows("single", i) or s.starts("also_ordinal", i) or s.words[i - 1].isdigit():
         return None
-    keep = SECONDS[name] < SECONDS["day"] and not s.follows("idiom", end)
+    keep = SECONDS[name] < SECONDS["day"] or (s.follows("every", i) and name != "day")
     return Span(i, end, "duration", 1, 1, name).doubted(GUESS, keep)
 
 
@@ -231,24 +252,33 @@ def _add_upper_end(s: Sentence, span: Span, floor: int) -> None:
 
 
 def read_unitless(s: Sentence, i: int, number: Number, previous: Span | None, floor: int) -> Span | None:
-    """ "8 minutes for rare, 10 for medium", or "bake for 20-25 until golden"."""
-    if number.in_words or not number.value or number.value > 120:
+    """A figure whose unit is left out: "8 minutes for rare, 10 for medium", or "bake for 20-25 until golden"."""
+    if not number.value or not 1 <= number.value <= 120 or (number.in_words and (number.value < 3 or not previous)):
+        return None
+    before = s.back("about", i)
+    lasts = s.follows("during", s.back("again", before))
+    if not previous and not lasts:
         return None
     at = _after_joiner(s, i, number.end, with_or=True)
     last = (read_number(s, at) if at > number.end else None) or number
-    if not last.value or last.value < number.value:
+    if not last.value or last.value < number.value or not (_is_last(s, last.end) or s.starts("case", last.end)):
         return None
-    end, before = last.end, s.back("about", i)
+    end = last.end
     is_final = s.words[end] in ("", ",", ")", ";") or any("until" in tags for tags in s.cues_after(end, 1))
-    if previous and previous.unit and i - previous.end <= 14:
-        opens = s.words[before - 1] in (",", "(", ";") or s.follows("and", before) or s.follows("or", before)
-        goes_on = s.starts("case", end) or s.language.per.at(s.words, end) is not None
-        if (opens and goes_on) or (s.follows("again", before) and (is_final or s.is_gap(end) and goes_on)):
-            span = Span(i, end, "duration", number.value, last.value, previous.unit)
+    if previous and previous.unit and i - previous.end <= 20:
+        span = Span(i, end, "duration", number.value, last.value, previous.unit)
+        opens = s.words[before - 1] in (",", ";") or s.follows("and", before) or s.follows("or", before)
+        is_case = s.starts("case", end) or s.language.per.at(s.words, end) is not None
+        is_told = s.follows("again", before) or s.follows("every", before) or (lasts and (is_final or is_case))
+        if (opens and not is_final) or is_told or s.follows("timing_before", before) or s.starts("padding", end):
             span.flags += ["alternative"] * (opens and s.starts("case", end) and not s.follows("and", before))
             return finish(s, span.doubted(GUESS), floor)
-    if s.follows("during", s.back("again", before)) and (is_final or s.starts("or", end)) and last.value >= 2:
+        if is_final and (opens or s.near("wait", span, 2) or s.near("cook", span, 2)):
+            return finish(s, span.doubted(GUESS, keep=not opens), floor)
+    elif lasts and (is_final or s.starts("or", end)) and last.value >= 2:
         span = Span(i, end, "duration", number.value, last.value, "minute")
         if s.near("cook", span, 8) or s.near("wait", span, 8):
             return finish(s, span.doubted(GUESS, keep=last.value >= 10 or last is not number), floor)
     return None
+
+

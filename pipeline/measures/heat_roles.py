@@ -12,7 +12,7 @@ _HOLDERS = _DEVICES | {"liquid": "liquid", "cold": "ambient", "place": "ambient"
 # Degrees Celsius that each can have. A cue for a role that the figure does not fit is passed over.
 _PLAUSIBLE = {
     "oven": (25, 600),
-    "grill": (55, 900),
+    "grill": (10, 900),
     "appliance": (25, 300),
     "stovetop": (90, 350),
     "liquid": (-5, 215),
@@ -29,7 +29,10 @@ def _nearest(s: Sentence, span: Span) -> Iterator[Tags]:
     """The sentence's cues: the span's own, the noun just after it, those before it, then the rest."""
     yield from s.cues_after(span.start, span.end - span.start + 1)
     before, after = s.cues_before(span.start), s.cues_after(span.end + 1)
-    ends = [next((n for n, tags in enumerate(cues) if tags & {"stop", "and", "then"}), len(cues)) for cues in (before, after)]
+    ends = [
+        next((n for n, tags in enumerate(cues) if tags & {"stop", "and", "then"}), len(cues))
+        for cues in (before, after)
+    ]
     yield from before[: ends[0]] + after[: ends[1]] + before[ends[0] :] + after[ends[1] :]
 
 
@@ -78,6 +81,14 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
         return ("liquid", GUESS) if roles[:1] == ["liquid"] and not s.near("meat", span, 20) else ("food", LIKELY)
     if s.near("probe", span, 14, 6) and not s.near("oven", span, 4, 1) and not s.near("grill", span, 4, 1):
         return _probed(recipe, index, roles, fits), LIKELY if roles else GUESS
+    is_setting = s.follows("at_setting", s.back("about", span.start))
+    if "ambient" in fits and is_setting and (s.near("wait", span, 8, 6) or s.near("store", span, 8, 6)):
+        if "appliance" not in roles and "oven" not in roles:
+            return "ambient", LIKELY
+    if "food" in fits and min(heats) > 40 and roles[:1] in (["grill"], ["oven"]) and _is_reached(s, span):
+        return "food", GUESS
+    if s.near("fryer", span, 6, 2) and not s.near("oil", span, 20, 8):
+        return "appliance", GUESS
     is_hot = min(heats) > 125
     if is_hot and not any("oil" in tags or "syrup" in tags for tags in cues):
         roles = [role for role in roles if role != "liquid"]
@@ -85,7 +96,7 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
         roles = [role for role in roles if role != "stovetop"] or (["liquid"] if not is_hot else roles)
         if roles == ["stovetop"] * len(roles) and not s.near("pan", span, 4):
             roles = []
-    if roles[:1] == ["food"] and s.follows("at_setting", s.back("about", span.start)):
+    if roles[:1] == ["food"] and is_setting:
         roles = [role for role in roles if role != "food"] or roles
     if not roles:
         return _unnamed(recipe, index, s, span, fits, min(heats)), GUESS
@@ -97,6 +108,11 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
         if device in ("appliance", "grill") and (device in roles or "oven" not in recipe.tags):
             return device, GUESS
     return "oven", SURE if is_hot and set(roles) <= {"oven", "stovetop"} and "appliance" not in recipe.tags else LIKELY
+
+
+def _is_reached(s: Sentence, span: Span) -> bool:
+    """Whether the figure says when to stop: "until 140°F", "take it off the grill at 63°"."""
+    return not s.near("oven", span, 2, 1) and (s.near("until", span, 4) or s.near("off", span, 4, 3))
 
 
 def _probed(recipe: Recipe, index: int, roles: list[str], fits: set[str]) -> str:
@@ -127,17 +143,24 @@ def _last_device(recipe: Recipe, index: int) -> str | None:
 
 def _unnamed(recipe: Recipe, index: int, s: Sentence, span: Span, fits: set[str], heat: float) -> str:
     """Nothing in the sentence says what is that hot."""
-    if "ambient" in fits and (heat < 30 or s.near("wait", span, 12, 8) or s.near("store", span, 12, 8)):
-        return "ambient"
-    device = _last_device(recipe, index)
-    if heat > 102 or (s.follows("at_setting", s.back("about", span.start)) and not s.near("until", span, 8) and heat > 45):
-        if "liquid" in fits and (s.near("frying", span, 10, 6) or s.near("bubbling", span, 10, 4)) and not device:
-            return "liquid"
-        return device or ("oven" if heat > 102 or not s.near("mix", span, 10, 6) else "liquid")
-    return _probed(recipe, index, [], fits) if index or not s.near("mix", span, 20, 6) else "liquid"
+    is_setting = s.follows("at_setting", s.back("about", span.start)) and not s.near("until", span, 8)
+    if "ambient" in fits and (heat < 30 or (is_setting and not s.near("cook", span, 10, 4))):
+        return "ambient" if is_setting or heat < 26 else _probed(recipe, index, [], fits)
+    if "liquid" in fits and (s.near("frying", span, 25, 6) or s.near("bubbling", span, 10, 4)):
+        return "liquid" if heat < 102 or "appliance" not in recipe.tags else "appliance"
+    if heat > 102 or (heat > 59 and (s.near("preheat", span, 8, 4) or (is_setting and s.near("cook", span, 10, 6)))):
+        return _last_device(recipe, index) or "oven"
+    if s.near("mix", span, 20, 6) or (s.near("cook", span, 10, 4) and not s.near("until", span, 8) and not index):
+        return "liquid"
+    return _probed(recipe, index, [], fits)
 
 
 def _lasts_hours(s: Sentence, span: Span) -> bool:
-    """ "On low for 8 hours" is a slow cooker even where none is named."""
-    units = (s.language.units.at(s.words, i) for i in range(max(span.start - 4, 0), min(span.end + 7, s.size)))
-    return any(unit and unit[1].name == "hour" for unit in units)
+    """A slow cooker goes unnamed in "on low for 8 hours"."""
+    for i in range(max(span.start - 4, 1), min(span.end + 7, s.size)):
+        unit = s.language.units.at(s.words, i)
+        if unit and unit[1].name == "hour" and s.words[i - 1].isdigit() and s.words[i - 1] not in ("1", "2"):
+            return True
+    return False
+
+

@@ -1,6 +1,7 @@
 """Read a measure that is only words: a heat level, boiling, room temperature or overnight."""
 
 from pipeline.measures.durations import finish
+from pipeline.measures.numbers import FIGURE_STARTS
 from pipeline.measures.sentences import GUESS, LIKELY, SURE, Sentence, Span
 
 _BETWEEN = {
@@ -21,21 +22,31 @@ def read_state(s: Sentence, i: int, floor: int) -> Span | None:
         return Span(i, end, "")
     if state == "overnight":
         return finish(s, Span(i, end, "duration", flags=["overnight"]), floor)
+    if state == "vague":
+        return finish(s, Span(i, end, "duration"), floor).doubted(LIKELY)
     if state == "room":
         return Span(i, end, "temperature", level="room", role="ambient")
     if state in ("low", "medium-low", "medium", "medium-high", "high"):
-        return Span(i, end, "temperature", level=state)
-    i = s.words.index(s.language.key_word(s.words[i:end]), i)  # the span is the word
-    span = Span(i, i + 1, "temperature", level="simmer" if "simmer" in state else "boil", role="liquid")
-    if s.is_negated(i, 7) or s.starts("not_after_verb", end):
-        return span.doubted(LIKELY, keep=not s.is_negated(i, 6) and not s.starts("not_after_verb", end))
+        return Span(i, end, "temperature", level=state).doubted(SURE if end - i == 1 else LIKELY)
+    span = Span(i, end, "temperature", level="boil" if "boil" in state else "simmer", role="liquid")
+    span.describes = state in ("boiling", "boiled")
+    is_gentle = s.starts("gently", end) or s.follows("gently", i)
+    if is_gentle:
+        span.start, span.end, span.level = max(s.back("gently", i), floor), s.skip("gently", end), "simmer"
+    elif span.level == "boil":  # the span is the word
+        span.start = next((at for at in range(i, end) if s.words[at].startswith(s.language.boil_roots)), end - 1)
+        span.end = span.start + 1
+    if s.is_negated(span.start, 7) or s.starts("not_after_verb", end):
+        return span.doubted(LIKELY, keep=False)
+    if state == "bubble" or (state == "cook_or_boil" and is_gentle):
+        return span.doubted(GUESS, keep=is_gentle or s.near("let", span, 8, 2))
     if state == "cook_or_boil":
         return span.doubted(GUESS, keep=_is_liquid_itself(s, span))
     if state == "boiled":
-        return span.doubted(GUESS, keep=s.follows("has", i) or s.starts("water", end) and s.follows("just", i))
-    if s.follows("short_of", i):
+        return span.doubted(GUESS, keep=s.follows("has", i) or (s.starts("water", end) and s.follows("just", i)))
+    if s.follows("short_of", span.start) or s.follows("short_of", i):
         return span.doubted(GUESS)
-    return span
+    return span.doubted(LIKELY) if is_gentle or s.near("misleading", span, 0) else span
 
 
 def _is_liquid_itself(s: Sentence, span: Span) -> bool:
@@ -45,7 +56,7 @@ def _is_liquid_itself(s: Sentence, span: Span) -> bool:
             break
         if any("liquid" in tags for tags in s.cues_after(at, 1)):
             return not any(s.follows("inside", at - back) for back in range(min(4, at + 1)))
-    return s.near("until", span, 4) or s.follows("it_boils", span.end)
+    return s.near("until", span, 4) or s.follows("it_boils", span.end) or s.near("let", span, 4, 1)
 
 
 def read_level(s: Sentence, i: int, floor: int) -> Span | None:
@@ -55,7 +66,7 @@ def read_level(s: Sentence, i: int, floor: int) -> Span | None:
         return None
     end, level = found
     at = end + 1 if words[end] == "/" else max(s.skip("to", end), s.skip("or", end))
-    if second := levels.at(words, at):  # "medium-high", "low to medium"
+    if not s.starts("heat", at) and (second := levels.at(words, at)):  # "medium-high", "low to medium"
         if not s.starts("or", end):
             level = _BETWEEN.get(frozenset({level, second[1]}), level)
         end = second[0]
@@ -65,6 +76,8 @@ def read_level(s: Sentence, i: int, floor: int) -> Span | None:
     noun = _with_noun(s, span, floor)
     if level == "hot" and noun != "fire":
         return None
+    if noun is None and s.language.bounds.at(words, i) and words[end][:1] in FIGURE_STARTS | {"+"}:
+        return None  # "max 26 grader"
     if noun == "fire":
         return span.doubted(LIKELY)
     if noun == "heat":
@@ -100,12 +113,16 @@ def _bare(s: Sentence, span: Span, is_setting: bool) -> Span | None:
         return span.doubted(GUESS) if is_compound and closed else None
     for tags in s.cues_before(span.start, 40) + s.cues_after(span.end, 10):
         if "mixer" in tags or "prep" in tags:
+            if "mixer" not in tags and (s.near("appliance", span, 20, 8) or s.near("flame", span, 6, 6)):
+                return span.doubted(GUESS)
             return span.doubted(LIKELY, keep=False)
         if "cook" in tags or not tags.isdisjoint(_DEVICES):
-            if s.near("core", span, 12) or s.near("probe", span, 12):  # "135°F for medium"
+            if s.follows("case", span.start) and not s.near("preheat", span, 6):  # "135°F for medium"
+                return span.doubted(GUESS, keep=False)
+            if s.near("core", span, 12) or s.near("probe", span, 12):
                 return span.doubted(GUESS, keep=False)
             turned = s.follows("heat", s.back("on", before))
             return span.doubted(SURE if turned and not s.language.verb_last else LIKELY)
-    if s.near("mix", span, 12, 8):
+    if s.near("mix", span, 12, 8) or s.follows("case", span.start):
         return span.doubted(GUESS, keep=False)
     return span.doubted(GUESS, keep=is_setting or s.near("change", span, 6, 3))

@@ -50,6 +50,6 @@ def _fraction(s: Sentence, i: int) -> Number | None:
     if (top, bottom) in (("2", "3"), ("2", "4")) or (bottom == "8" and top != "1"):
         return None if s.language.units.at(s.words, i + 3) else Number(i + 3, int(top) / int(bottom))  # a range
     if (top, bottom) in (("3", "4"), ("1", "2")) and (unit := s.language.units.at(s.words, i + 3)):
-        if unit[1].name != "hour" and (top == "3" or s.language.scale == "celsius") and not s.words[i - 1].isdigit():
+        if unit[1].name != "hour" and (top == "3" or s.language.slash_ranges) and not s.words[i - 1].isdigit():
             return None  # "3/4 minuti" is three to four
     return Number(i + 3, int(top[:-1] or 0) + int(top[-1]) / int(bottom))  # "11/2" is 1 1/2 that lost its space

@@ -16,7 +16,9 @@ _LONGEST = 120  # characters
 _FILLERS = 3  # unknown words allowed between a figure and its unit
 
 
-def read_quote(steps: Sequence[str], step: int, start: int, end: int, role: str, selection: Selection) -> Measure | None:
+def read_quote(
+    steps: Sequence[str], step: int, start: int, end: int, role: str, selection: Selection
+) -> Measure | None:
     """None where the quote holds no value of the role's kind."""
     kind = next((kind for kind, roles in ROLES.items() if role in roles), None)
     if kind is None or not 0 <= step < len(steps) or not 0 <= start < end <= min(len(steps[step]), start + _LONGEST):

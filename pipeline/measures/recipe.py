@@ -9,23 +9,30 @@ from pipeline.measures.sentences import Sentence, split
 from pipeline.measures.text import fold, plain_words
 from pipeline.measures.wordlists import Language, Tags, load
 
-_FIGURE = re.compile(r"[°℃℉]|[0-9](?:[0-9][0-9]|'|[0-9](?:[,)]|\.?$| or| unt))")
+_FIGURE = re.compile(r"[0-9](?:[0-9][0-9]|[0-9](?:[,)]|\.?$| or| unt)|'| ?[a-z]\b)")
 _SCALE = re.compile(r"(?:°|degrees?|[0-9][0-9]) ?([cf])(?:\b|elsius|ahrenheit)")
 _LOOK_BACK = 8  # sentences
+
+
+def _has_sign(folded: str) -> bool:
+    return "°" in folded or "℃" in folded or "℉" in folded
 
 
 class Recipe:
     def __init__(self, steps: Sequence[str], title: str | None, declared: str | None) -> None:
         self.steps, self._title, self._declared = steps, title or "", (declared or "").lower()
         self._folded = [fold(step) for step in steps]
-        self._words = set(plain_words(" ".join(self._folded)))
+        self._word_list = plain_words(" ".join(self._folded))
+        self._words = set(self._word_list)
         self.code, self._others = detect(self._words, declared)
         self.language = load(self.code)
         self.spans = [(n, *span) for n, step in enumerate(steps) for span in split(step, self.language)]
         self._sentences: dict[int, Sentence] = {}
 
     def _language_of(self, words: list[str]) -> Language:
-        return load(detect_sentence(set(words), self.code, self._others)) if self.code and self._others else self.language
+        return (
+            load(detect_sentence(set(words), self.code, self._others)) if self.code and self._others else self.language
+        )
 
     def sentence(self, index: int, language: Language | None = None) -> Sentence:
         if index not in self._sentences:
@@ -40,8 +47,8 @@ class Recipe:
         for index, (step, start, end) in enumerate(self.spans):
             folded = self._folded[step][start:end]
             words = plain_words(folded)
-            language = self._language_of(words)
-            if not language.triggers.isdisjoint(words) or _FIGURE.search(folded):
+            language = self._language_of(words) if self._others else self.language
+            if not language.triggers.isdisjoint(words) or _FIGURE.search(folded) or _has_sign(folded):
                 yield index, self.sentence(index, language)
 
     def earlier(self, index: int) -> Iterator[Sentence]:
@@ -55,10 +62,9 @@ class Recipe:
 
     @cached_property
     def tags(self) -> Tags:
-        """The cues of the title and, where it may name a grill or an appliance, of the whole recipe."""
-        if not self.language.stems and self._words.isdisjoint(self.language.device_words):
-            return self.title_tags
-        return self.title_tags.union(*(tags for n in range(len(self.spans)) for tags in self.sentence(n).tags))
+        """The ovens, grills and appliances that the recipe names anywhere."""
+        text = " ".join(["", *plain_words(fold(self._title)), *self._word_list, ""])
+        return frozenset().union(*[tags for needle, tags in self.language.devices if needle in text])
 
     @cached_property
     def scale(self) -> str | None:
@@ -66,7 +72,9 @@ class Recipe:
         written = set(_SCALE.findall(" ".join(self._folded)))
         if len(written) == 1:
             return "celsius" if "c" in written else "fahrenheit"
-        metric, imperial = (len(self._words & self.language.grammar[key].by_first.keys()) for key in ("metric", "imperial"))
+        metric, imperial = (
+            len(self._words & self.language.grammar[key].by_first.keys()) for key in ("metric", "imperial")
+        )
         if metric != imperial:
             return "celsius" if metric > imperial else "fahrenheit"
         region = self._declared.replace("_", "-").partition("-")[2]

@@ -37,7 +37,9 @@ def infer_scale(span: Span, custom: str, recipe_scale: str | None) -> str:
             target = to_celsius(other, unit or ("fahrenheit" if other > value else "celsius"))
             return min(("celsius", "fahrenheit"), key=lambda scale: abs(to_celsius(value, scale) - target))
     if custom == "celsius":
-        is_imported = value > _HOTTEST_CELSIUS.get(span.role, 300) and (span.role != "oven" or value % 50 or value < 400)
+        is_imported = value > _HOTTEST_CELSIUS.get(span.role, 300) and (
+            span.role != "oven" or value % 50 or value < 400
+        )
         return "fahrenheit" if is_imported else "celsius"
     least, most = _AMBIGUOUS[span.role]
     if value > most:

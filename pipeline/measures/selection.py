@@ -1,6 +1,6 @@
 """Find the spans of a recipe, and give each its values and its role."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pipeline.measures.durations import SECONDS, read_duration, read_unitless
 from pipeline.measures.heat_roles import heat_role
@@ -24,7 +24,9 @@ def select(steps: Sequence[str], title: str | None = None, language: str | None 
         spans, strays = find_spans(s)
         _add_roles(recipe, index, s, spans)
         edges = recipe.spans[index][1:]
-        proposals += [Proposal(to_measure(recipe, s, span), edges, span.keep, _CONFIDENCE[span.doubt]) for span in spans]
+        proposals += [
+            Proposal(to_measure(recipe, s, span), edges, span.keep, _CONFIDENCE[span.doubt]) for span in spans
+        ]
         cues += [Cue(s.step, s.start + s.edges[2 * i], s.start + s.edges[2 * i + 1], edges) for i in strays]
     return Selection(recipe.code, tuple(proposals), tuple(cues))
 
@@ -35,21 +37,24 @@ def find_spans(s: Sentence) -> tuple[list[Span], list[int]]:
     strays: list[int] = []
     done = floor = 0
     starters, last_time = s.language.starters, None
+    units, articles = s.language.units.by_first.keys(), s.language.grammar["article"].by_first
     for i in [i for i, word in enumerate(s.words) if word in starters or word[:1] in FIGURE_STARTS]:
         if i < done:
+            continue
+        may_be_time = not units.isdisjoint(s.words[i : i + 10])
+        if not may_be_time and not last_time and s.words[i] in articles:
             continue
         number = read_number(s, i)
         span = None
         if number:
-            span = read_duration(s, i, number, floor)
-            if span is None and not (number.in_words and (number.value or 0) < 10):
-                span = read_temperature(s, i, number, floor) or read_unitless(s, i, number, last_time, floor)
+            span = read_duration(s, i, number, floor) if may_be_time else None
+            span = span or read_temperature(s, i, number, floor) or read_unitless(s, i, number, last_time, floor)
         if span is None and s.words[i] in starters:
             span = read_state(s, i, floor) or read_level(s, i, floor)
             if span is None and number is None:
                 span = read_duration(s, i, None, floor) or read_temperature(s, i, None, floor)
         if span:
-            done = span.end
+            done = max(span.end, i + 1)
             if span.kind:
                 spans.append(span)
                 floor, last_time = done, span if span.kind == "duration" else last_time
@@ -79,7 +84,7 @@ def _add_roles(recipe: Recipe, index: int, s: Sentence, spans: list[Span]) -> No
         previous = last.get(span.kind)
         is_option = previous is not None and ("alternative" in span.flags or _is_option(s, previous, span))
         if span.kind == "duration":
-            span.role, doubt = time_role(recipe, index, s, span, list(_heats_beside(s, spans, n)))
+            span.role, doubt = time_role(recipe, index, s, spans, n)
             if previous and is_option and span.role != "timing" and _shares_verb(s, previous, span):
                 if span.role != "storage" or span.high is None:
                     span.role, doubt = previous.role, max(previous.doubt, doubt)
@@ -90,14 +95,7 @@ def _add_roles(recipe: Recipe, index: int, s: Sentence, spans: list[Span]) -> No
             last[span.kind] = span
 
 
-def _heats_beside(s: Sentence, spans: list[Span], n: int) -> Iterator[Span]:
-    """The temperatures in the same clause as the nth span."""
-    time = spans[n]
-    for heat in spans[max(n - 2, 0) : n + 3]:
-        if heat.kind == "temperature":
-            start, end = min(heat.end, time.end), max(heat.start, time.start)
-            if end - start < 12 and not any(tags & {"and", "then", "stop"} for tags in s.cues_after(start, end - start)):
-                yield heat
+
 
 
 def _is_option(s: Sentence, first: Span, second: Span) -> bool:

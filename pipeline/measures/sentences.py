@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+
 from dataclasses import dataclass, field
 
 from pipeline.measures.text import PADDING, fold, tokenize
@@ -15,20 +15,19 @@ _VERBS = frozenset({"cook", "bake", "wait", "chill", "prep", "mix", "store", "mo
 SURE, LIKELY, GUESS = range(3)
 
 
-def split(step: str, language: Language) -> Iterator[tuple[int, int]]:
-    start = 0
-    for end in _END.finditer(step):
+def split(step: str, language: Language) -> list[tuple[int, int]]:
+    """The offsets of each sentence, without the space around it."""
+    spans, start = [], len(step) - len(step.lstrip())
+    for end in _END.finditer(step, start):
         if _ends_sentence(step, end, language):
-            yield from _trimmed(step, start, end.end())
+            spans.append((start, start + len(step[start : end.end()].rstrip())))
             start = end.end()
-    yield from _trimmed(step, start, len(step))
+    if rest := step[start:].rstrip():
+        spans.append((start, start + len(rest)))
+    return spans
 
 
-def _trimmed(step: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    text = step[start:end]
-    if stripped := text.strip():
-        start += len(text) - len(text.lstrip())
-        yield start, start + len(stripped)
+
 
 
 def _ends_sentence(step: str, end: re.Match[str], language: Language) -> bool:
@@ -42,11 +41,10 @@ def _ends_sentence(step: str, end: re.Match[str], language: Language) -> bool:
         return True
     if not stop[-1].isspace() and not following.isupper():
         return False
-    before = step[max(at - 6, 0) : at]
-    if len(before) == 6 and before.isalpha() and fold(before) not in language.abbreviations:
-        return True
-    last = _LAST_WORD.search(before)
-    word = fold(last[0]) if last else ""
+    word = step[max(at - 9, 0) : at].rpartition(" ")[2]
+    if not word.isalpha():
+        word = last[0] if (last := _LAST_WORD.search(word)) else ""
+    word = fold(word)
     kind = "final" if word.isdigit() or len(word) == 1 else language.abbreviations.get(word)
     if kind is None:
         return following != "," and not (stop[-1] == "." and following.islower())
@@ -74,6 +72,7 @@ class Span:
     role: str = ""
     keep: bool = True
     doubt: int = SURE
+    describes: bool = False  # "boiling water" says what a liquid is, not that the heat is on
     flags: list[str] = field(default_factory=list)
     restated: list[tuple[float, str | None]] = field(default_factory=list)  # the same heat in other words
 
@@ -98,9 +97,14 @@ class Sentence:
     def _find_cues(self) -> None:
         language, words, done = self.language, self.words, 0
         firsts, stems, endings = language.cues.by_first, language.stems, language.endings
-        articles = self._grammar["article"].by_first
-        for i, word in enumerate(words):
-            if word in firsts and i >= done and (found := language.cues.at(words, i)):
+        singles, articles = language.single_cues, self._grammar["article"].by_first
+        for i in [i for i, word in enumerate(words) if word in firsts] if not stems else range(self.size):
+            word = words[i]
+            if word in singles:
+                if i < done:
+                    continue
+                tags = singles[word]
+            elif word in firsts and i >= done and (found := language.cues.at(words, i)):
                 done, tags = found
             elif stems and i >= done and (word[:STEM] in stems or word[-STEM:] in endings):
                 tags = language.inflected(word) or frozenset()

@@ -28,12 +28,16 @@ def read_temperature(s: Sentence, i: int, number: Number | None, floor: int) -> 
     if number and i > floor and _is_minus(s, i - 1) and figure.low <= 60:
         span.start, span.low = i - 1, -figure.low
         span.high = span.low if figure.low == figure.high else figure.high
+    elif s.words[i - 1] == "+" and i > floor:
+        span.start -= 1
+    elif s.starts("below_zero", span.end) or s.follows("below_zero", span.end):
+        span.end, span.low, span.high = s.skip("below_zero", span.end), -figure.low, -figure.high
     if (span.low or 0) > (span.high or 0):
         span.low, span.high = span.high, span.low
     _add_restatements(s, span)
     if not figure.marked and not _is_bare_temperature(s, span):
         return None
-    if number and figure.marked and not _is_heat(s, span, number):
+    if number and figure.marked and not _is_heat(s, span):
         return None
     add_bounds(s, span, floor)
     return span
@@ -163,8 +167,16 @@ def _is_bare_temperature(s: Sentence, span: Span) -> bool:
     at = s.back("about", span.start)
     if not s.is_gap(span.end) and not s.starts("maybe_degrees", span.end) and not s.near("preheat", span, 0, 1):
         return False
-    if s.words[span.end] in ("x", "/", "-") or not (s.follows("at", at) or s.language.bounds.before(s.words, at)):
+    named = any(tags & {"oven", "core"} for tags in s.cues_before(at - (s.words[at - 1] == ":"), 1))
+    if s.words[span.end] in ("x", "/", "-") or not (named or s.follows("at", at) or s.language.bounds.before(s.words, at)):
         return False
+    if s.starts("maybe_degrees", span.end):
+        span.end += 1
+        if not s.is_gap(span.end) and not s.words[span.end][0].isdigit() and not s.cues_after(span.end, 1):
+            return False
+        if s.follows("at_setting", at) and low >= 100:
+            span.doubted(GUESS)
+            return True
     if any(s.near(tag, span, 10, 3) for tag in ("oven", "bake", "preheat", "probe", "core", "grill", "appliance")):
         span.doubted(LIKELY if low >= 100 else GUESS)
         return True
@@ -172,26 +184,30 @@ def _is_bare_temperature(s: Sentence, span: Span) -> bool:
     return low >= 100
 
 
-def _is_heat(s: Sentence, span: Span, number: Number) -> bool:
-    """Strike out cups, angles and changes by an amount."""
-    low, high = span.low or 0, span.high or 0
-    if s.words[number.end] in ("c", "f") or (s.words[span.end - 1] in ("c", "f") and s.words[span.end - 2].isdigit()):
-        if 0 < low < 25 and not span.restated:  # "2 c milk"
-            if not (s.written(span.end - 1).isupper() and s.is_gap(span.end) and number.end == span.start + 1):
+def _is_heat(s: Sentence, span: Span) -> bool:
+    """Strike out cups, angles, the strength of spirits and changes by an amount."""
+    low, high, at = span.low or 0, span.high or 0, s.back("about", span.start)
+    is_aim = s.follows("at", at) or s.language.bounds.before(s.words, at) is not None
+    is_cold = s.near("cold", span, 10, 5) or s.near("place", span, 10, 5)
+    if 0 < low < 25 and not span.restated and s.words[span.end - 1] in ("c", "f") and s.words[span.end - 2] != "°":
+        if not s.follows("degrees", span.end - 1):  # "2 c milk"
+            if not s.written(span.end - 1).isupper() or not s.is_gap(span.end) or s.starts("counted", span.end):
                 return False
-            span.doubted(GUESS, keep=s.near("cold", span, 10, 5) or s.near("place", span, 10, 5))
-    at = s.back("about", span.start)
+            span.doubted(GUESS, keep=is_cold or (is_aim and s.touches(span.end - 1)))
     if span.unit is None and not span.restated:
         if s.starts("angle", span.end + (s.words[span.end] == "-")) or s.follows("angle", at):
             return False
         if low in _ANGLES and s.near("rotate", span, 8, 4):
-            aimed = s.follows("at", at) and low > 90 or s.near("change", span, 4, 2) or s.near("preheat", span, 6, 4)
-            span.doubted(GUESS, keep=aimed)
-        elif s.words[number.end] == "°" and high < 10 and s.words[span.end].isalpha():  # "il 2° giorno"
-            span.doubted(GUESS, keep=s.follows("at", at))
+            span.doubted(GUESS, keep=(is_aim and low > 90) or s.near("preheat", span, 6, 4) or s.near("oven", span, 2))
+        elif s.near("spirit", span, 3) and high < 97:
+            span.doubted(GUESS, keep=False)
     if 0 < high <= 75:
         if s.follows("by", at) or s.starts("difference", span.end):
-            span.doubted(LIKELY, keep=False)
-        elif s.near("change", span, 7, 2) and not s.follows("at", at) and span.start == at and high <= 50:
-            span.doubted(GUESS, keep=s.language.bounds.before(s.words, at) is not None)
+            span.doubted(GUESS, keep=s.follows("by", at) and not s.near("change", span, 8, 4) and high > 30)
+        elif s.near("change", span, 7, 2) and high <= 50 and (not is_aim or s.follows("maybe_by", at)):
+            span.doubted(GUESS, keep=False)
+        elif span.unit is None and high <= 10 and low > 0 and not is_aim:  # "it rises 3 degrees", "il 2° giorno"
+            span.doubted(GUESS, keep=is_cold and s.is_gap(span.end))
     return True
+
+

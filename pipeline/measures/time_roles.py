@@ -1,225 +1,236 @@
 """Say what a time is spent on: by the words beside it, then by its verb, then by whether the heat is on."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
+from pipeline.measures.clauses import Clause, clauses_after, clauses_before
 from pipeline.measures.durations import SECONDS
 from pipeline.measures.recipe import Recipe
 from pipeline.measures.sentences import GUESS, LIKELY, SURE, Sentence, Span
 from pipeline.measures.wordlists import Tags
 
 _VERBS = frozenset({"cook", "wait", "prep", "store"})
-_BREAKS = frozenset({"stop", "and", "then", "until", "while"})
-_HEAT = frozenset({"flame", "oven", "grill", "appliance", "cooked"})
+_HEAT = frozenset({"flame", "oven", "grill", "appliance"})
 _HEAT_ON = frozenset({"cook", "flame", "pan", "cooked"})
 _HEAT_OFF = frozenset({"off", "bowl", "wait", "cold", "prep", "mixer"})
+_NONE: Tags = frozenset()
+_HOUR, _DAY = SECONDS["hour"], SECONDS["day"]
 
 
-@dataclass(slots=True)
-class _Clause:
-    cues: list[Tags] = field(default_factory=list)  # nearest to the time first
-    subordinate: bool = False  # "until golden", "while it cools"
+def time_role(recipe: Recipe, index: int, s: Sentence, spans: list[Span], n: int) -> tuple[str, int]:
+    """The role of the nth span of a sentence, and the doubt in it. The temperatures have theirs already."""
+    return _Time(recipe, index, s, spans, n).role()
 
 
-def time_role(recipe: Recipe, index: int, s: Sentence, span: Span, heats: list[Span]) -> tuple[str, int]:
-    """`heats` are the temperatures beside the time."""
-    start = s.back("about", span.start)
-    before = s.back("about", s.back("padding", start))
-    after = s.skip("or_so", s.skip("padding", span.end))
-    after += s.words[after] in ("-", ")")
-    lasts = s.follows("during", before)
-    if s.starts("timing_after", after):
-        return "timing", LIKELY
-    if s.follows("timing_before", before) or s.follows("timing_before", start) or s.starts("timing_before", span.start):
-        return "timing", SURE if s.follows("every", before) else LIKELY
-    earlier, later = _clauses_before(s, span), _clauses_after(s, span)
-    own = frozenset().union(*earlier[0].cues, *later[0].cues)
-    if s.starts("ahead", after) or s.follows("ahead_before", before):
-        if "make" in own or "store" in own or "can" in own or span.low is None:
-            return "storage", SURE if "can" in own and "make" in own else LIKELY
-        if "wait" in own and _seconds(span) >= 3600:
-            return "wait", GUESS
-        return "timing" if _seconds(span) < 4 * 3600 else "storage", GUESS
-    if s.starts("before", after) and not lasts:
-        verb = next((tags for tags in earlier[0].cues if tags & _VERBS or tags & {"move", "make", "let"}), None)
-        if verb is None and s.language.verb_last and later[0].cues:
-            verb = next((tags for tags in reversed(later[0].cues) if tags & {"move", "make", "let", "wait"}), None)
-        if verb and "make" in verb:
-            return "storage" if "can" in own or _seconds(span) >= 4 * 3600 else "timing", GUESS
-        if verb is None or "move" in verb or "preheat" in verb or earlier[0].subordinate:
-            if not (earlier[0].subordinate and len(earlier[0].cues) > 0):
-                return "timing" if span.low is not None or span.high is None or verb else "storage", GUESS
-        later = [_Clause()]
-    is_hot = any(heat.keep and heat.role not in ("ambient", "food") and _is_hot(heat) for heat in heats)
-    role, doubt, verb = _by_verb(recipe, index, s, earlier, later, is_hot)
-    if s.starts("before", after) and not lasts:
-        doubt = max(doubt, LIKELY)
-    return _kept_or_left(s, span, role, doubt, verb, own)
+class _Time:
+    def __init__(self, recipe: Recipe, index: int, s: Sentence, spans: list[Span], n: int) -> None:
+        self.recipe, self.index, self.s = recipe, index, s
+        self.span = span = spans[n]
+        self.previous = spans[max(n - 3, 0) : n]
+        self.seconds = (span.high or span.low or 0) * SECONDS[span.unit] if span.unit else 0
+        self.earlier, self.later = clauses_before(s, span), clauses_after(s, span)
+        self.own = _NONE.union(*self.earlier[0].cues, *self.later[0].cues)
+        self.is_hot = any(_is_hot(heat) and self._is_beside(heat) for heat in spans[max(n - 2, 0) : n + 3])
+        self.start = s.back("about", s.back("padding", s.back("about", span.start)))
 
+    def _is_beside(self, heat: Span) -> bool:
+        start, end = min(heat.end, self.span.end), max(heat.start, self.span.start)
+        between = self.s.cues_after(start, end - start)
+        return end - start < 12 and all(tags.isdisjoint(("and", "then", "stop")) for tags in between)
 
-def _seconds(span: Span) -> float:
-    return (span.high or span.low or 0) * SECONDS[span.unit] if span.unit else 0
+    def role(self) -> tuple[str, int]:
+        if marked := self._by_neighbours():
+            return marked
+        role, doubt, verb = self._by_verb()
+        role, doubt = self._kept_or_left(role, doubt, verb)
+        return role, max(doubt, LIKELY) if "misleading" in verb or "can" in self.own and role != "storage" else doubt
 
+    def _can(self) -> bool:
+        return self.s.near("can", self.span, 16, 4)
 
-def _is_hot(heat: Span) -> bool:
-    return heat.level is not None or (heat.low or heat.high or 0) > (110 if heat.unit == "fahrenheit" else 36)
-
-
-def _kept_or_left(s: Sentence, span: Span, role: str, doubt: int, verb: Tags, own: Tags) -> tuple[str, int]:
-    """Tell `storage` from `wait`, which share their verbs, and doubt a time that is odd for its role."""
-    seconds, is_limit = _seconds(span), span.low is None and span.high is not None
-    is_long = seconds >= 86400 or any(u and SECONDS[u[1].name] >= 86400 for u in [s.language.units.before(s.words, span.end)])
-    if role == "storage":
-        if "keep" in verb and not is_limit and not is_long and "can" not in own:
-            return "wait", GUESS
-        return "storage", SURE if is_limit and is_long else LIKELY
-    is_parked = role != "wait" or "chill" in verb or "wait" not in verb
-    if is_limit and role == "wait" and (is_parked or "can" in own):
-        return "storage", LIKELY if is_long else GUESS
-    if is_long and is_parked:
-        if is_limit or seconds >= 7 * 86400 or "can" in own or s.near("store", span, 25, 12):
+    def _by_neighbours(self) -> tuple[str, int] | None:
+        """For "every 5 minutes", "2 days ahead" and "an hour before serving"."""
+        s, span, own = self.s, self.span, self.own
+        after = s.skip("or_so", s.skip("padding", span.end))
+        after += s.words[after] in ("-", ")")
+        if s.starts("timing_after", after):
+            is_made_early = self.seconds >= _HOUR and ("make" in own or self._can()) or "make" in own and not span.unit
+            return ("storage", GUESS) if is_made_early else ("timing", LIKELY)
+        for at in {self.start, s.back("about", span.start), span.start}:
+            if s.follows("timing_before", at):
+                return "timing", SURE if s.follows("every", at) else LIKELY
+        if any(s.starts("timing_within", at) for at in range(span.start, span.end)):
+            return "timing", LIKELY
+        if s.starts("ahead", after) or s.follows("ahead_before", self.start):
+            if "make" in own or "store" in own or self._can() or span.low is None and span.high is not None:
+                return "storage", SURE if "can" in own and "make" in own else LIKELY
+            if "wait" in own and self.seconds >= _HOUR:
+                return "wait", GUESS
+            return "timing" if span.unit and self.seconds < 4 * _HOUR else "storage", GUESS
+        if not s.starts("before", after):
+            return None
+        cues = self.earlier[0].cues + (self.later[0].cues if s.language.verb_last else [])
+        self.later = [Clause()] if not s.language.verb_last else self.later
+        if s.follows("during", self.start) or (self.earlier[0].subordinate and self.earlier[0].cues):
+            return None
+        tags = _NONE.union(*cues)
+        if "let" in tags or ("move" not in tags and "make" not in tags and "preheat" not in tags and tags & _VERBS):
+            span.doubted(LIKELY)
+            return None
+        if "move" not in tags and ("make" in tags or self._can()) and (self.seconds >= _HOUR or not span.unit):
             return "storage", GUESS
-        return ("wait" if role == "wait" or span.high is None and span.low else "storage"), GUESS
-    if "overnight" in span.flags and role == "wait" and "can" in own and "chill" in verb:
-        return "storage", GUESS
-    if role != "wait" and ("overnight" in span.flags or (role == "prep" and seconds > 3600)):
-        return ("cook" if "cook" in verb and doubt == SURE else "wait"), GUESS
-    return role, max(doubt, LIKELY) if is_limit or is_long else doubt
+        return "storage" if span.low is None and span.high and "move" not in tags else "timing", GUESS
 
+    def _kept_or_left(self, role: str, doubt: int, verb: Tags) -> tuple[str, int]:
+        """Tell `storage` from `wait`, which share their verbs, and doubt a time that is odd for its role."""
+        s, span, seconds = self.s, self.span, self.seconds
+        unit = None if span.unit else s.language.units.before(s.words, span.end)
+        seconds = seconds or (2 * SECONDS[unit[1].name] if unit else 8 * _HOUR)  # a guess for the role alone
+        is_limit, is_long = span.low is None and span.high is not None, seconds >= _DAY
+        if role == "storage":
+            if "keep" in verb and not is_limit and seconds < 2 * _DAY and not self._can():
+                return "wait", GUESS
+            return "storage", SURE if is_limit and is_long else LIKELY
+        has_verb = not verb.isdisjoint(_VERBS) and doubt < GUESS
+        if role != "wait" and not (has_verb and role == "cook" or self.is_hot or self.own & _HEAT):
+            if seconds > (_HOUR if role == "prep" else 3 * _HOUR):
+                role, doubt, verb = "wait", GUESS, _NONE
+        if role != "wait":
+            return role, max(doubt, LIKELY) if is_limit or seconds > (1200 if role == "prep" else 12 * _HOUR) else doubt
+        is_parked = "chill" in verb or "stay" in verb or "wait" not in verb  # not rising, soaking or marinating
+        if is_limit and (is_parked or "can" in self.own) and seconds >= _HOUR:
+            return "storage", LIKELY if is_long else GUESS
+        if is_parked and seconds >= 4 * _HOUR and self._can():
+            return "storage", GUESS
+        if is_parked and seconds >= 2 * _DAY and not (span.high is None and span.low):
+            is_cold = "chill" in verb or s.near("cold", span, 12, 8)
+            is_put = "chill" in verb or "move" in self.own or "let" in self.own
+            is_stored = s.near("store", span, 25, 12) or (is_cold and (not is_put or seconds > 7 * _DAY))
+            return "storage" if is_stored else "wait", GUESS
+        return role, max(doubt, LIKELY) if is_limit or is_long else doubt
 
-def _clauses_before(s: Sentence, span: Span) -> list[_Clause]:
-    """The time's own clause up to the time, then the ones before it."""
-    clauses, run = [_Clause()], 0
-    for tags in s.cues_before(span.start):
-        if tags.isdisjoint(_BREAKS):
-            clauses[-1].cues.append(tags)
-            continue
-        if "until" in tags or "while" in tags:  # it governs all that "and" has joined to it, but for the time's own verb
-            for clause in clauses[max(run, 1) if len(clauses) > 1 else 0 :]:
-                clause.subordinate = len(clauses) > 1 or "until" in tags
-        if "and" not in tags:
-            run = len(clauses)
-        clauses.append(_Clause())
-    return clauses
-
-
-def _clauses_after(s: Sentence, span: Span) -> list[_Clause]:
-    clauses = [_Clause()]
-    for tags in s.cues_after(span.end):
-        if tags.isdisjoint(_BREAKS):
-            clauses[-1].cues.append(tags)
-        elif "then" in tags:
-            break
+    def _candidates(self) -> Iterator[tuple[list[Tags], int]]:
+        """The cues of each clause that may govern the time, the likeliest first, with the doubt in that."""
+        s, earlier, later = self.s, self.earlier, self.later
+        own = [] if earlier[0].subordinate else earlier[0].cues
+        is_second = any(span.kind == "duration" and self._is_beside(span) for span in self.previous)
+        if s.language.verb_last:
+            yield later[0].cues + own, LIKELY if is_second else SURE
+            if not own:
+                yield from ((clause.cues, LIKELY) for clause in later[1:2] if not clause.subordinate)
         else:
-            clauses.append(_Clause(subordinate="until" in tags or "while" in tags))
-    return clauses
+            yield own + later[0].cues, SURE if own and not is_second else LIKELY
+        is_tail = earlier[0].subordinate or s.words[s.back("during", self.start) - 1] in (",", "(")
+        is_tail = is_tail and not any(span.kind == "duration" and span.role != "timing" for span in self.previous[-1:])
+        for clause in earlier[1:]:
+            if not clause.subordinate:
+                yield clause.cues, SURE if is_tail else LIKELY
+                is_tail = is_tail and not any("move" in tags for tags in clause.cues)
+        if s.language.verb_last:
+            yield from ((clause.cues, GUESS) for clause in later[1:] if not clause.subordinate)
 
+    def _by_verb(self) -> tuple[str, int, Tags]:
+        ends = _NONE.union(*(tags for c in self.earlier + self.later[:3] if c.subordinate for tags in c.cues))
+        stirred = False
+        for cues, doubt in self._candidates():
+            clause = _NONE.union(*cues)
+            if verbs := [tags for tags in cues if not tags.isdisjoint(_VERBS)]:
+                role = self._verb_role(verbs[0], clause)
+                is_odd = self.is_hot or "cooked" in ends if role != "cook" else not clause.isdisjoint(_HEAT_OFF)
+                if is_odd or "no" in clause or any(role not in verb for verb in verbs):
+                    doubt = max(doubt, LIKELY)
+                return role, doubt, verbs[0]
+            if "cold" in clause and "off" not in clause or "place" in clause:
+                return "wait", LIKELY, clause
+            if "mix" in clause and "stirring" not in clause:
+                return *self._stirred(clause, ends), clause
+            if "mixer" in clause or "speed" in clause:
+                return "cook" if self.is_hot else "prep", LIKELY, clause
+            if "off" in clause:
+                return "prep" if stirred or "mix" in clause else "wait", GUESS, clause
+            if not clause.isdisjoint(_HEAT) or "cooked" in clause or (self.is_hot and "let" in clause):
+                return "cook", LIKELY, clause
+            if "let" in clause:
+                return "cook" if "cooked" in ends or self._stays_on_heat(clause) else "wait", GUESS, clause
+            stirred = stirred or "mix" in clause
+        if self.is_hot or "cooked" in ends or "cook" in ends:
+            return "cook", LIKELY, _NONE
+        if stirred or "whipped" in ends:
+            return *self._stirred(_NONE, ends), _NONE
+        if "wait" in ends or "rested" in ends:
+            return "wait", GUESS, _NONE
+        return self._by_earlier_sentence(), GUESS, _NONE
 
-def _candidates(s: Sentence, earlier: list[_Clause], later: list[_Clause]) -> Iterator[tuple[list[Tags], int]]:
-    """The cues of each clause that may govern the time, the likeliest first, with the doubt in that."""
-    own = [] if earlier[0].subordinate else earlier[0].cues
-    yield (later[0].cues + own if s.language.verb_last else own + later[0].cues), SURE
-    if s.language.verb_last and not any(clause.cues for clause in earlier[:1]):
-        yield from ((clause.cues, LIKELY) for clause in later[1:2] if not clause.subordinate)
-    is_tail = earlier[0].subordinate or not earlier[0].cues  # "..., about 5 minutes"
-    for clause in earlier[1:]:
-        if not clause.subordinate:
-            yield clause.cues, SURE if is_tail else LIKELY
-            is_tail = is_tail and not any("move" in tags for tags in clause.cues)
-    if s.language.verb_last:
-        yield from ((clause.cues, GUESS) for clause in later[1:] if not clause.subordinate)
+    def _verb_role(self, verb: Tags, clause: Tags) -> str:
+        if "store" in verb:
+            return "cook" if "keep" in verb and self._stays_on_heat(clause) else "storage"
+        if "cook" in verb:
+            return "wait" if "residual" in clause or ("misleading" in verb and clause & _HEAT_OFF) else "cook"
+        if "prep" in verb:
+            return "cook" if (self.is_hot or "flame" in clause) and "off" not in clause else "prep"
+        return "cook" if "stay" in verb and self._stays_on_heat(clause) else "wait"
 
-
-def _by_verb(
-    recipe: Recipe, index: int, s: Sentence, earlier: list[_Clause], later: list[_Clause], is_hot: bool
-) -> tuple[str, int, Tags]:
-    ends = frozenset().union(*(tags for c in earlier + later[:3] if c.subordinate for tags in c.cues))
-    stirred = False
-    for cues, doubt in _candidates(s, earlier, later):
-        if not cues:
-            continue
-        every = frozenset().union(*cues)
-        verbs = [tags for tags in cues if not tags.isdisjoint(_VERBS)]
-        if verbs:
-            role = _verb_role(verbs[0], every, is_hot)
-            if stirred or role not in verbs[0] or any(role not in verb for verb in verbs) or "no" in every:
-                doubt = max(doubt, LIKELY)
-            if role != "cook" and (is_hot or "cooked" in ends) or role == "cook" and "cold" in every:
-                doubt = max(doubt, LIKELY)
-            return role, doubt, verbs[0]
-        if "cold" in every and "off" not in every or "place" in every:
-            return "wait", LIKELY, every
-        if "mix" in every and "stirring" not in every:
-            return _stirred(recipe, index, earlier, every, ends, is_hot)
-        if "off" in every:
-            return "prep" if stirred else "wait", GUESS, every
-        if not every.isdisjoint(_HEAT) or (is_hot and "let" in every):
-            return "cook", LIKELY, every
-        if "let" in every:
-            is_cooking = "cooked" in ends or "pan" in every and _is_heat_on(recipe, index, earlier)
-            return "cook" if is_cooking else "wait", GUESS, every
-        if "mixer" in every or "speed" in every:
-            return "cook" if is_hot else "prep", LIKELY, every
-        stirred = stirred or "mix" in every
-    if is_hot or "cooked" in ends or "cook" in ends:
-        return "cook", LIKELY, ends
-    if stirred:
-        return _stirred(recipe, index, earlier, ends, ends, is_hot)
-    if "wait" in ends or "rested" in ends:
-        return "wait", GUESS, ends
-    return _by_earlier_sentence(recipe, index, earlier)
-
-
-def _verb_role(verb: Tags, clause: Tags, is_hot: bool) -> str:
-    if "store" in verb:
-        return "cook" if "keep" in verb and (is_hot or not clause.isdisjoint(_HEAT)) else "storage"
-    if "cook" in verb:
-        return "wait" if "residual" in clause else "cook"
-    if "prep" in verb:
-        return "cook" if is_hot and "flame" in clause else "prep"
-    return "wait"
-
-
-def _stirred(
-    recipe: Recipe, index: int, earlier: list[_Clause], clause: Tags, ends: Tags, is_hot: bool
-) -> tuple[str, int, Tags]:
-    """Stirring is `cook` on the heat and `prep` off it."""
-    if "off" in clause or "mixer" in clause and not is_hot:
-        return "prep", LIKELY, clause
-    if is_hot or "cooked" in ends or "cook" in ends or not clause.isdisjoint(_HEAT):
-        return "cook", LIKELY, clause
-    if "whipped" in ends or "whipped" in clause:
-        return "prep", LIKELY, clause
-    return "cook" if _is_heat_on(recipe, index, earlier) else "prep", GUESS, clause
-
-
-def _history(recipe: Recipe, index: int, earlier: list[_Clause]) -> Iterator[Tags]:
-    for clause in earlier:
-        yield from clause.cues
-    for sentence in recipe.earlier(index):
-        cues = sentence.cues_before(sentence.size)
-        if not any("oven" in tags for tags in cues) or not any("preheat" in tags for tags in cues):
-            yield from cues
-
-
-def _is_heat_on(recipe: Recipe, index: int, earlier: list[_Clause]) -> bool:
-    for tags in _history(recipe, index, earlier):
-        if not tags.isdisjoint(_HEAT_OFF):
+    def _stays_on_heat(self, clause: Tags) -> bool:
+        """Whether a thing that is left, held or let stand is on the heat meanwhile."""
+        if not clause.isdisjoint(("off", "cold", "place", "bowl")) or self.s.near("residual", self.span, 20, 8):
             return False
-        if not tags.isdisjoint(_HEAT_ON):
+        if self.is_hot or not clause.isdisjoint(_HEAT) and "bubbling" not in clause:
             return True
-    return False
+        if any(span.level == "room" for span in self.previous):
+            return False
+        heat = next((span for span in reversed(self.previous) if _is_hot(span) and span.level != "boil"), None)
+        between = _NONE.union(*self.s.cues_before(self.span.start, self.span.start - heat.end if heat else 25))
+        if not between.isdisjoint(("off", "until", "bowl", "cold")):
+            return False
+        if heat:
+            return heat is self.previous[-1] or "let" not in clause and "stay" not in clause
+        return "cook" not in between and "bubbling" not in between and not between.isdisjoint(_HEAT)
+
+    def _stirred(self, clause: Tags, ends: Tags) -> tuple[str, int]:
+        """Stirring is `cook` on the heat and `prep` off it."""
+        if "off" in clause or "mixer" in clause and not self.is_hot:
+            return "prep", LIKELY
+        if self.is_hot or "cooked" in ends or "cook" in ends or not clause.isdisjoint(_HEAT):
+            return "cook", LIKELY
+        if "whipped" in ends or "whipped" in clause:
+            return "prep", LIKELY
+        return "cook" if self._is_heat_on() else "prep", GUESS
+
+    def _history(self) -> Iterator[Tags]:
+        """What was done before, the latest first. Preheating an oven changes nothing for the food."""
+        for clause in self.earlier:
+            yield from () if clause.subordinate else clause.cues
+        for sentence in self.recipe.earlier(self.index):
+            if not any("preheat" in tags for tags in sentence.tags) or not any("oven" in tags for tags in sentence.tags):
+                for clause in clauses_before(sentence, Span(sentence.size, sentence.size, "")):
+                    yield from () if clause.subordinate else clause.cues
+
+    def _is_heat_on(self) -> bool:
+        for tags in self._history():
+            if not tags.isdisjoint(_HEAT_OFF):
+                return False
+            if not tags.isdisjoint(_HEAT_ON):
+                return True
+        return False
+
+    def _by_earlier_sentence(self) -> str:
+        """For a time with no verb of its own: "this takes about 5 minutes"."""
+        for tags in self._history():
+            if "cook" in tags or not tags.isdisjoint(_HEAT):
+                break
+            if "prep" in tags or "mixer" in tags:
+                return "prep"
+            if not tags.isdisjoint(("wait", "store", "cold", "off")):
+                return "wait"
+            if "mix" in tags:
+                return "cook" if self._is_heat_on() else "prep" if self.seconds <= 600 else "wait"
+        else:
+            return "cook" if self.seconds < 2 * _HOUR or "pan" in self.own else "wait"
+        return "cook"
 
 
-def _by_earlier_sentence(recipe: Recipe, index: int, earlier: list[_Clause]) -> tuple[str, int, Tags]:
-    """For a time with no verb of its own: "this takes about 5 minutes"."""
-    for tags in _history(recipe, index, earlier):
-        if not tags.isdisjoint(_VERBS):
-            return _verb_role(tags, tags, False).replace("storage", "wait"), GUESS, tags
-        if "cold" in tags or "off" in tags:
-            return "wait", GUESS, tags
-        if "mix" in tags and not _is_heat_on(recipe, index, earlier):
-            return "prep", GUESS, tags
-        if not tags.isdisjoint(_HEAT):
-            break
-    return "cook", GUESS, frozenset()
+def _is_hot(span: Span) -> bool:
+    if span.kind != "temperature" or not span.keep or span.role in ("ambient", "food"):
+        return False
+    if span.level:
+        return not span.describes
+    return (span.low or span.high or 0) > (120 if span.unit == "fahrenheit" else 36 if span.role == "appliance" else 49)

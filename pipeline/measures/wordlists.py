@@ -19,8 +19,19 @@ _REVISION = 1  # raise it when a change to the code changes any result
 _DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(FOLDER.glob("*.toml")))).hexdigest()
 RULES_VERSION = f"{_REVISION}-{_DIGEST[:8]}"
 
-_IMPLIED = {"bake": "cook", "preheat": "cook", "chill": "wait", "oil": "liquid", "stirring": "mix", "keep": "store", "syrup": "liquid", "residual": "off", "frying": "cook"}
-_STATE_CUES = {"boil": "cook", "simmer": "cook", "cook_or_boil": "cook", "boiling": "flame", "simmering": "flame"}
+_IMPLIED = {
+    "bake": "cook",
+    "preheat": "cook",
+    "chill": "wait",
+    "oil": "liquid",
+    "stirring": "mix",
+    "keep": "store", "stay": "wait", "fryer": "pan",
+    "syrup": "liquid",
+    "residual": "off",
+    "frying": "cook",
+}
+_VERB_LISTS = frozenset({"mix", "move", "make", "change", "rotate", "misleading"})
+_STATE_CUES = {"bubble": "cook","boil": "cook", "simmer": "cook", "cook_or_boil": "cook", "boiling": "flame", "simmering": "flame"}
 
 
 class Unit(NamedTuple):
@@ -47,6 +58,7 @@ class Language:
         self._own = _read(code)
         self.verb_last: bool = self._own.get("verb_last", False)
         self.capital_nouns: bool = self._own.get("capital_nouns", False)
+        self.slash_ranges: bool = self._own.get("slash_ranges", False)
         self.scale: str = self._own.get("scale", "celsius")
         self.aliases = frozenset(expand(self._own.get("aliases", ""))) | {code}
         self.participles = tuple(expand(self._own.get("participles", "")))
@@ -142,7 +154,14 @@ class Language:
         """A sentence with none of these words, no degree sign and no likely figure holds no measure."""
         grammar = [self.grammar[key] for key in ("gas", "thermostat", "degrees")]
         tables: list[Phrases[Any]] = [self.units, self.scales, self.levels, self.states, *grammar]
-        return frozenset(self.key_word(phrase) for table in tables for phrase in table.values)
+        words = frozenset(self.key_word(phrase) for table in tables for phrase in table.values)
+        return frozenset(word for word in words if len(word) > 1 or not word.isascii())  # a letter needs a figure
+
+    @cached_property
+    def boil_roots(self) -> tuple[str, ...]:
+        """How the words for boiling start, to tell them from their company in a phrase."""
+        states = self.states.values.items()
+        return tuple({phrase[0][:3] for phrase, state in states if len(phrase) == 1 and "boil" in state})
 
     def key_word(self, phrase: Phrase) -> str:
         return max(phrase, key=lambda word: (word not in self.function_words, len(word)))
@@ -159,13 +178,22 @@ class Language:
 
     @cached_property
     def cues(self) -> Phrases[Tags]:
-        return Phrases({to_phrase(entry): tags for entry, tags in self._cue_entries.items() if "*" not in entry})
+        whole = {to_phrase(entry): tags for entry, tags in self._cue_entries.items() if "*" not in entry}
+        for phrase, tags in whole.items():
+            if len(phrase) == 1 and tags <= _VERB_LISTS:  # such a verb keeps what its stem says too
+                whole[phrase] = tags | (self.inflected(phrase[0]) or tags)
+        return Phrases(whole)
 
     @cached_property
-    def device_words(self) -> frozenset[str]:
-        """A recipe with none of these words names no grill and no appliance by a whole word."""
-        devices = (phrase for phrase, tags in self.cues.values.items() if "grill" in tags or "appliance" in tags)
-        return frozenset(map(self.key_word, devices))
+    def single_cues(self) -> dict[str, Tags]:
+        """The cues that start no longer one, and so need no search."""
+        return {word: self.cues.values[(word,)] for word, sizes in self.cues.by_first.items() if sizes == [1]}
+
+    @cached_property
+    def devices(self) -> list[tuple[str, Tags]]:
+        """Each cue for an oven, a grill or an appliance, as it is found among words joined by spaces."""
+        entries = [entry for entry in self._cue_entries.items() if entry[1] & {"oven", "grill", "appliance"}]
+        return [(f" {entry} ".replace(" *", "").replace("* ", ""), tags) for entry, tags in entries]
 
     @cached_property
     def stems(self) -> dict[str, list[tuple[str, Tags]]]:
