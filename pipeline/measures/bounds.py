@@ -30,7 +30,7 @@ def add_bounds(s: Sentence, span: Span, floor: int) -> None:
         if found[1] in _REVERSIBLE and s.is_negated(span.start, 10):  # "do not let it get above 80°C"
             lower = not lower
             span.doubted(LIKELY)
-    else:
+    elif span.end < s.size:
         at = span.end + (s.words[span.end] in (",", "("))
         for key in "or_more", "or_less":
             end = s.skip(key, at)

@@ -24,7 +24,9 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
         return None
     if s.words[i - 1] == ":" and s.touches(i) and s.words[i - 2].isdigit():
         return None
-    if (span.unit == "hour" or s.words[i + 1] == "h") and (s.follows("clock_before", i) or s.starts("clock_after", span.end)):
+    if (span.unit == "hour" or s.words[i + 1] == "h") and (
+        s.follows("clock_before", i) or s.starts("clock_after", span.end)
+    ):
         if not s.starts("before", span.end) and not s.starts("ahead", span.end):
             span.doubted(GUESS, keep=False)
     return finish(s, span, floor)
@@ -32,13 +34,12 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
 
 def finish(s: Sentence, span: Span, floor: int) -> Span:
     _add_upper_end(s, span, floor)
-    at = s.skip("or_so", s.skip("padding", span.end))
-    if per := s.language.per.at(s.words, at) or s.language.per.before(s.words, s.back("about", span.start)):
+    table, at = s.language.per, s.skip("or_so", s.skip("padding", span.end))
+    before = s.back("about", span.start)
+    if per := table.at(s.words, at) or table.before(s.words, before) or table.before(s.words, s.back("during", before)):
         span.per = per[1]
     elif s.starts("per_weight", at) and (weight := read_number(s, s.skip("per_weight", at))):
         span.per = "other" if s.starts("weight", weight.end) else None
-    elif per := s.language.per.before(s.words, s.back("during", s.back("about", span.start))):
-        span.per = per[1]
     if span.low is None and span.high is None and "overnight" not in span.flags:
         span.flags.append("vague")
         span.unit = None
@@ -71,6 +72,8 @@ def _amount(s: Sentence, number: Number) -> _Amount | None:
 
 def _with_parts(s: Sentence, whole: _Amount) -> _Amount:
     value, words = whole.value or 0, s.words
+    if whole.end >= s.size:
+        return whole
     for key, part in ("and_a_half", 0.5), ("and_a_quarter", 0.25):
         if (end := s.skip(key, whole.end)) > whole.end and not s.language.units.at(words, end):
             return whole._replace(end=end, value=value + part)
@@ -82,7 +85,7 @@ def _with_parts(s: Sentence, whole: _Amount) -> _Amount:
     if number is None or not number.value or number.value >= 60:
         return whole
     ratio = SECONDS[whole.unit] // SECONDS[smaller]
-    if unit := s.language.units.at(words, number.end):
+    if unit := s.language.units.at(words, s.skip("padding", number.end)):
         part = number.value * unit[1].size * SECONDS[unit[1].name] / SECONDS[smaller]
         if unit[1].name == smaller or (unit[1].alone and part < ratio):
             return _Amount(unit[0], value * ratio + part, smaller)
@@ -134,7 +137,7 @@ def _amounts(s: Sentence, i: int, number: Number) -> Span | None:
     first = _amount(s, number)
     if first is None:
         return None
-    span = _extended(s, i, first) if first.value else None
+    span = _extended(s, i, first) if first.value and first.end < s.size else None
     if span:
         return span
     span = Span(i, first.end, "duration", first.value, first.value, first.unit)
@@ -146,9 +149,12 @@ def _amounts(s: Sentence, i: int, number: Number) -> Span | None:
         if s.follows("also_ordinal", first.end) and not s.starts("after_time", first.end):
             return None if s.words[first.end].isalpha() else span.doubted(GUESS, keep=s.follows("during", i))
         if SECONDS[first.unit] >= SECONDS["day"]:  # "twice a day", "on a day when"
-            return span.doubted(LIKELY, keep=not s.follows("times", i))
+            return None if s.follows("times", i) else span.doubted(LIKELY)
+    if first.unit == "year" and (first.value or 0) > 3:  # a memory, or a whisky
+        return span.doubted(GUESS, keep=False)
     if s.follows("short_unit", first.end) and s.words[first.end - 1] != "h":
-        span.doubted(LIKELY)
+        is_other = s.written(first.end - 1).isupper() or s.text.startswith(("'", "’"), s.edges[2 * first.end - 1])
+        span.doubted(GUESS if is_other else LIKELY, keep=not is_other)  # "a 1M tip", "10 s'mores"
     return span
 
 
@@ -165,6 +171,10 @@ def _extended(s: Sentence, i: int, first: _Amount) -> Span | None:
     number = read_number(s, at)
     last = _amount(s, number) if number else _alone(s, at)
     if last:
+        if first.unit == last.unit == "minute" and (first.value or 0) % 60 < (last.value or 0) < 60 < (
+            first.value or 0
+        ):
+            last = last._replace(value=(first.value or 0) // 60 * 60 + (last.value or 0))  # 1 hour 15 to 25 minutes
         is_option = s.starts("or", first.end) or s.words[first.end] == "/"
         return _span(i, first, last) if _seconds(last) > _seconds(first) and not is_option else None
     if number and first.value == 1 and number.value in (2, 3) and (number.in_words or _is_last(s, number.end)):
@@ -197,7 +207,7 @@ def _range(s: Sentence, i: int, first: Number) -> Span | None:
         low = low._replace(unit="minute")
     if _seconds(low) > _seconds(last) or (first.value > 100 and name != "second" and first.value * 2 < number.value):
         return None
-    if s.follows("label", i) and not s.touches(first.end):  # "step 2 - 10 minutes"
+    if s.words[first.end] == "-" and s.follows("label", i) and not s.touches(first.end):  # "step 2 - 10 minutes"
         return None
     return _span(i, low, last)
 
@@ -227,12 +237,16 @@ def _bare_unit(s: Sentence, i: int) -> Span | None:
         return None
     if not s.follows("single", i) or s.starts("also_ordinal", i) or s.words[i - 1].isdigit():
         return None
-    keep = SECONDS[name] < SECONDS["day"] or (s.follows("every", i) and name != "day")
-    return Span(i, end, "duration", 1, 1, name).doubted(GUESS, keep)
+    if s.text[s.edges[2 * i] - 1] == "-" or (SECONDS[name] >= SECONDS["day"] and not s.follows("every", i)):
+        return None  # "last-minute", "the next day"
+    return Span(i, end, "duration", 1, 1, name).doubted(GUESS, keep=name != "day" and not s.follows("idiom", end))
 
 
 def _add_upper_end(s: Sentence, span: Span, floor: int) -> None:
-    """ "At least 2 hours and up to 1 day" is one measure."""
+    """Read "at least 2 hours and up to 1 day" as one measure, or else a plain bound."""
+    if span.end + 2 >= s.size:
+        add_bounds(s, span, floor)
+        return
     words = s.words
     at = span.end + (words[span.end] in (",", "(", "-"))
     at = s.skip("during", s.skip("linking", max(s.skip("and", at), s.skip("or", at))))
@@ -280,5 +294,3 @@ def read_unitless(s: Sentence, i: int, number: Number, previous: Span | None, fl
         if s.near("cook", span, 8) or s.near("wait", span, 8):
             return finish(s, span.doubted(GUESS, keep=last.value >= 10 or last is not number), floor)
     return None
-
-

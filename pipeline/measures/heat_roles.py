@@ -44,7 +44,7 @@ def _level_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[st
     for tags in s.cues_after(span.start, span.end - span.start):
         if (role := _device(tags)) and role != "stovetop":
             return role, LIKELY
-    is_flame = any(s.starts("heat", i) for i in range(span.start, span.end))
+    is_flame = s.follows("heat", span.end) or s.starts("heat", span.start)
     others = {"grill", "appliance"} & recipe.tags
     if is_flame and not others and not s.near("oven", span, 8, 6) and not s.near("bake", span, 8, 6):
         return "stovetop", SURE
@@ -55,11 +55,13 @@ def _level_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[st
             return role, LIKELY
     if s.near("bake", span, 8, 6):
         return "oven", GUESS
+    if is_flame and (s.near("frying", span, 20, 8) or s.near("bubbling", span, 20, 8)):
+        return "stovetop", LIKELY
     if not is_flame and "appliance" in others and not s.near("flame", span, 4):
         return "appliance", LIKELY
     for sentence in recipe.earlier(index):
         for tags in sentence.cues_before(sentence.size):
-            if (role := _device(tags)) and role != "oven":
+            if (role := _device(tags)) and role != "oven" and not (is_flame and "passing" in tags):
                 return role, LIKELY if role == "stovetop" else GUESS
     if not is_flame and _lasts_hours(s, span):
         return "appliance", GUESS
@@ -70,6 +72,10 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
     if span.unit in ("gas_mark", "thermostat"):
         return "oven", SURE
     value = span.low if span.low is not None else span.high or 0
+    named = s.cues_before(span.start, 4)
+    if named and "oven" in named[0] and value > (260 if s.language.scale == "fahrenheit" else 125):  # most of them
+        if "appliance" not in named[0] and not s.near("appliance", span, 12, 8) and not s.near("grill", span, 12, 8):
+            return "oven", SURE
     scales = [span.unit] if span.unit else {"celsius", s.language.scale}
     heats = [to_celsius(value, scale) for scale in scales]
     fits = {role for role, (least, most) in _PLAUSIBLE.items() if any(least <= heat <= most for heat in heats)}
@@ -82,8 +88,9 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
     if s.near("probe", span, 14, 6) and not s.near("oven", span, 4, 1) and not s.near("grill", span, 4, 1):
         return _probed(recipe, index, roles, fits), LIKELY if roles else GUESS
     is_setting = s.follows("at_setting", s.back("about", span.start))
-    if "ambient" in fits and is_setting and (s.near("wait", span, 8, 6) or s.near("store", span, 8, 6)):
-        if "appliance" not in roles and "oven" not in roles:
+    if "ambient" in fits and not s.near("core", span, 5, 4) and "appliance" not in roles and "oven" not in roles:
+        is_left = is_setting and roles[:1] != ["liquid"] and s.near("wait", span, 8, 3)
+        if is_left or s.near("store", span, 8, 4) or (min(heats) < 0 and is_setting):
             return "ambient", LIKELY
     if "food" in fits and min(heats) > 40 and roles[:1] in (["grill"], ["oven"]) and _is_reached(s, span):
         return "food", GUESS
@@ -112,7 +119,7 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
 
 def _is_reached(s: Sentence, span: Span) -> bool:
     """Whether the figure says when to stop: "until 140°F", "take it off the grill at 63°"."""
-    return not s.near("oven", span, 2, 1) and (s.near("until", span, 4) or s.near("off", span, 4, 3))
+    return not s.near("oven", span, 2, 1) and (s.near("until", span, 5) or s.near("off", span, 4, 3))
 
 
 def _probed(recipe: Recipe, index: int, roles: list[str], fits: set[str]) -> str:
@@ -148,7 +155,13 @@ def _unnamed(recipe: Recipe, index: int, s: Sentence, span: Span, fits: set[str]
         return "ambient" if is_setting or heat < 26 else _probed(recipe, index, [], fits)
     if "liquid" in fits and (s.near("frying", span, 25, 6) or s.near("bubbling", span, 10, 4)):
         return "liquid" if heat < 102 or "appliance" not in recipe.tags else "appliance"
-    if heat > 102 or (heat > 59 and (s.near("preheat", span, 8, 4) or (is_setting and s.near("cook", span, 10, 6)))):
+    if heat < 160 and s.near("until", span, 3):
+        return "liquid" if heat > 102 else _probed(recipe, index, [], fits)
+    if (
+        heat > 102
+        or (is_setting and heat > 85)
+        or (heat > 59 and (s.near("preheat", span, 8, 4) or (is_setting and s.near("cook", span, 10, 6))))
+    ):
         return _last_device(recipe, index) or "oven"
     if s.near("mix", span, 20, 6) or (s.near("cook", span, 10, 4) and not s.near("until", span, 8) and not index):
         return "liquid"
@@ -162,5 +175,3 @@ def _lasts_hours(s: Sentence, span: Span) -> bool:
         if unit and unit[1].name == "hour" and s.words[i - 1].isdigit() and s.words[i - 1] not in ("1", "2"):
             return True
     return False
-
-

@@ -36,7 +36,7 @@ def read_state(s: Sentence, i: int, floor: int) -> Span | None:
     elif span.level == "boil":  # the span is the word
         span.start = next((at for at in range(i, end) if s.words[at].startswith(s.language.boil_roots)), end - 1)
         span.end = span.start + 1
-    if s.is_negated(span.start, 7) or s.starts("not_after_verb", end):
+    if s.is_negated(span.start, 3 if span.describes and not s.is_gap(end) else 7) or s.starts("not_after_verb", end):
         return span.doubted(LIKELY, keep=False)
     if state == "bubble" or (state == "cook_or_boil" and is_gentle):
         return span.doubted(GUESS, keep=is_gentle or s.near("let", span, 8, 2))
@@ -79,7 +79,8 @@ def read_level(s: Sentence, i: int, floor: int) -> Span | None:
     if noun is None and s.language.bounds.at(words, i) and words[end][:1] in FIGURE_STARTS | {"+"}:
         return None  # "max 26 grader"
     if noun == "fire":
-        return span.doubted(LIKELY)
+        is_measured = s.language.scales.before(words, i) or s.follows("degrees", i)  # "im 190 °C heißen Ofen"
+        return span.doubted(GUESS, keep=False) if is_measured else span.doubted(LIKELY)
     if noun == "heat":
         return span.doubted(LIKELY, keep=not s.is_negated(span.start, 2)) if s.is_negated(span.start, 4) else span
     return _bare(s, span, is_setting=noun == "setting")
@@ -111,6 +112,10 @@ def _bare(s: Sentence, span: Span, is_setting: bool) -> Span | None:
     if not is_setting and not (introduced and closed):
         is_compound = span.level in ("medium-low", "medium-high")
         return span.doubted(GUESS) if is_compound and closed else None
+    if not is_setting and s.near("speed", span, 3):
+        return span.doubted(LIKELY, keep=False)
+    if s.near("appliance", span, 6, 4) and not s.near("speed", span, 6):
+        return span.doubted(LIKELY)
     for tags in s.cues_before(span.start, 40) + s.cues_after(span.end, 10):
         if "mixer" in tags or "prep" in tags:
             if "mixer" not in tags and (s.near("appliance", span, 20, 8) or s.near("flame", span, 6, 6)):

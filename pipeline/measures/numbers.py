@@ -19,7 +19,7 @@ class Number(NamedTuple):
 def read_number(s: Sentence, i: int) -> Number | None:
     word = s.words[i]
     if word[:1] in FIGURE_STARTS:
-        if fraction := _fraction(s, i):
+        if (s.words[i + 1] == "/" or word in FRACTIONS) and (fraction := _fraction(s, i)):
             return fraction
         if len(word) > _LONGEST:
             return None
@@ -28,7 +28,8 @@ def read_number(s: Sentence, i: int) -> Number | None:
         number = Number(found[0], found[1].value, True, found[1].approximate)
     else:
         return None
-    if number.value is None or number.value % 1:
+    following = s.words[number.end]
+    if number.value is None or number.value % 1 or (following.isalpha() and following not in s.language.halves):
         return number
     if (end := s.skip("and_a_half", number.end)) > number.end:
         return number._replace(end=end, value=number.value + 0.5)

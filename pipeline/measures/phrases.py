@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pipeline.measures.text import fold, tokenize
 
@@ -27,28 +27,34 @@ def to_phrase(entry: str) -> Phrase:
 
 
 class Phrases(Generic[T]):
-    """Phrases with a value each, found by their first or their last word."""
+    """Phrases with a value each, in two tries of words: one from the first word and one from the last."""
 
     def __init__(self, values: Mapping[Phrase, T]) -> None:
         self.values = values
-        self.by_first: dict[str, list[int]] = {}
-        self.by_last: dict[str, list[int]] = {}
-        for phrase in sorted(values, key=len, reverse=True):
-            for sizes in self.by_first.setdefault(phrase[0], []), self.by_last.setdefault(phrase[-1], []):
-                if len(phrase) not in sizes:
-                    sizes.append(len(phrase))
+        self.by_first: dict[Any, Any] = {}
+        self.by_last: dict[Any, Any] = {}
+        for phrase, value in values.items():
+            for node, words in (self.by_first, phrase), (self.by_last, phrase[::-1]):
+                for word in words:
+                    node = node.setdefault(word, {})
+                node[None] = value
 
     def at(self, words: Phrase, i: int) -> tuple[int, T] | None:
         """The end and the value of the longest phrase that starts at token i."""
-        for size in self.by_first.get(words[i], ()):
-            phrase = words[i : i + size]
-            if phrase in self.values:
-                return i + size, self.values[phrase]
-        return None
+        node, found = self.by_first.get(words[i]), None
+        while node:
+            i += 1
+            if None in node:
+                found = i, node[None]
+            node = node.get(words[i])
+        return found
 
     def before(self, words: Phrase, i: int) -> tuple[int, T] | None:
         """The start and the value of the longest phrase that ends just before token i."""
-        for size in self.by_last.get(words[i - 1], ()):
-            if size <= i and (phrase := words[i - size : i]) in self.values:
-                return i - size, self.values[phrase]
-        return None
+        node, found = self.by_last.get(words[i - 1]), None
+        while node:
+            i -= 1
+            if None in node:
+                found = i, node[None]
+            node = node.get(words[i - 1])
+        return found

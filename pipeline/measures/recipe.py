@@ -3,19 +3,30 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from pipeline.measures.detection import detect, detect_sentence
 from pipeline.measures.sentences import Sentence, split
 from pipeline.measures.text import fold, plain_words
 from pipeline.measures.wordlists import Language, Tags, load
 
-_FIGURE = re.compile(r"[0-9](?:[0-9][0-9]|[0-9](?:[,)]|\.?$| or| unt)|'| ?[a-z]\b)")
+_FIGURE = re.compile(r"[0-9](?:[0-9][0-9]|[0-9](?:[,)]|\.?$| or| unt)|'| ?[cfhjmstu]\b)")
 _SCALE = re.compile(r"(?:°|degrees?|[0-9][0-9]) ?([cf])(?:\b|elsius|ahrenheit)")
 _LOOK_BACK = 8  # sentences
 
 
-def _has_sign(folded: str) -> bool:
-    return "°" in folded or "℃" in folded or "℉" in folded
+def _has_figure(folded: str) -> bool:
+    return "°" in folded or "℃" in folded or "℉" in folded or _FIGURE.search(folded) is not None
+
+
+def _has_level(words: list[str], language: Language) -> bool:
+    """Most sentences with "medium" in them speak of a bowl."""
+    levels, on = language.levels.by_first, language.grammar["on"].by_last
+    if levels.keys().isdisjoint(words):
+        return False
+    if not language.level_nouns.isdisjoint(words):
+        return True
+    return any(word in levels and (before in on or before in levels) for before, word in pairwise(words))
 
 
 class Recipe:
@@ -48,7 +59,7 @@ class Recipe:
             folded = self._folded[step][start:end]
             words = plain_words(folded)
             language = self._language_of(words) if self._others else self.language
-            if not language.triggers.isdisjoint(words) or _FIGURE.search(folded) or _has_sign(folded):
+            if not language.triggers.isdisjoint(words) or _has_figure(folded) or _has_level(words, language):
                 yield index, self.sentence(index, language)
 
     def earlier(self, index: int) -> Iterator[Sentence]:
@@ -63,8 +74,10 @@ class Recipe:
     @cached_property
     def tags(self) -> Tags:
         """The ovens, grills and appliances that the recipe names anywhere."""
-        text = " ".join(["", *plain_words(fold(self._title)), *self._word_list, ""])
-        return frozenset().union(*[tags for needle, tags in self.language.devices if needle in text])
+        title, devices = plain_words(fold(self._title)), self.language.devices
+        text = " ".join(["", *title, *self._word_list, ""])
+        keys = ["", *filter(devices.__contains__, title), *filter(devices.__contains__, self._words)]
+        return frozenset().union(*[tags for key in keys for needle, tags in devices[key] if needle in text])
 
     @cached_property
     def scale(self) -> str | None:

@@ -37,7 +37,7 @@ def infer_scale(span: Span, custom: str, recipe_scale: str | None) -> str:
             target = to_celsius(other, unit or ("fahrenheit" if other > value else "celsius"))
             return min(("celsius", "fahrenheit"), key=lambda scale: abs(to_celsius(value, scale) - target))
     if custom == "celsius":
-        is_imported = value > _HOTTEST_CELSIUS.get(span.role, 300) and (
+        is_imported = 600 > value > _HOTTEST_CELSIUS.get(span.role, 300) and (
             span.role != "oven" or value % 50 or value < 400
         )
         return "fahrenheit" if is_imported else "celsius"
@@ -59,7 +59,7 @@ def is_mismatch(span: Span) -> bool:
     if value is None or span.unit is None:
         return False
     first = to_celsius(value, span.unit)
-    slack = _FAN_AND_ROUNDING if first >= 100 and span.role not in ("food", "liquid") else 6
+    slack = _FAN_AND_ROUNDING if first >= 100 and span.role not in ("food", "liquid") else 10
     for other, unit in span.restated:
         if unit == "gas_mark" and abs(125 + 25 * other - first) <= slack:  # the marks of German gas ovens
             continue

@@ -8,7 +8,7 @@ from pipeline.measures.levels import read_level, read_state
 from pipeline.measures.numbers import FIGURE_STARTS, read_number
 from pipeline.measures.recipe import Recipe
 from pipeline.measures.scales import infer_scale, is_mismatch, to_celsius
-from pipeline.measures.sentences import Sentence, Span
+from pipeline.measures.sentences import GUESS, LIKELY, Sentence, Span
 from pipeline.measures.temperatures import read_temperature
 from pipeline.measures.time_roles import time_role
 from pipeline.measures.types import Confidence, Cue, Measure, Proposal, Selection
@@ -36,23 +36,26 @@ def find_spans(s: Sentence) -> tuple[list[Span], list[int]]:
     spans: list[Span] = []
     strays: list[int] = []
     done = floor = 0
-    starters, last_time = s.language.starters, None
+    starters, numbers, last_time = s.language.starters, s.language.numbers.by_first, None
     units, articles = s.language.units.by_first.keys(), s.language.grammar["article"].by_first
-    for i in [i for i, word in enumerate(s.words) if word in starters or word[:1] in FIGURE_STARTS]:
-        if i < done:
+    for i, word in enumerate(s.words[: s.size]):
+        if (word not in starters and (word.isalpha() or word[0] not in FIGURE_STARTS)) or i < done:
             continue
-        may_be_time = not units.isdisjoint(s.words[i : i + 10])
-        if not may_be_time and not last_time and s.words[i] in articles:
+        following = s.words[i + 1]
+        if len(word) < 3 and word.isdigit() and following.isalpha() and following not in s.language.after_figures:
             continue
-        number = read_number(s, i)
+        if word in articles and units.isdisjoint(s.words[i : i + 6]) and not s.language.states.at(s.words, i):
+            continue
+        number = read_number(s, i) if word in numbers or word[0] in FIGURE_STARTS else None
         span = None
         if number:
-            span = read_duration(s, i, number, floor) if may_be_time else None
-            span = span or read_temperature(s, i, number, floor) or read_unitless(s, i, number, last_time, floor)
-        if span is None and s.words[i] in starters:
+            span = None if units.isdisjoint(s.words[i : i + 10]) else read_duration(s, i, number, floor)
+            if span is None and (number.value != 1 or not number.in_words):
+                span = read_temperature(s, i, number, floor) or read_unitless(s, i, number, last_time, floor)
+        if span is None and word in starters:
             span = read_state(s, i, floor) or read_level(s, i, floor)
             if span is None and number is None:
-                span = read_duration(s, i, None, floor) or read_temperature(s, i, None, floor)
+                span = (read_duration if word in units else read_temperature)(s, i, None, floor)
         if span:
             done = max(span.end, i + 1)
             if span.kind:
@@ -67,7 +70,7 @@ def find_spans(s: Sentence) -> tuple[list[Span], list[int]]:
 
 def _is_stray(s: Sentence, i: int) -> bool:
     if s.starts("degrees", i):
-        return not s.starts("angle", i + 1)
+        return not s.starts("counted", i + 1) and not s.starts("angle", i + 1)
     unit = s.language.units.at(s.words, i)
     if unit is None or s.starts("short_unit", i) or s.starts("also_ordinal", i):
         return False
@@ -85,17 +88,14 @@ def _add_roles(recipe: Recipe, index: int, s: Sentence, spans: list[Span]) -> No
         is_option = previous is not None and ("alternative" in span.flags or _is_option(s, previous, span))
         if span.kind == "duration":
             span.role, doubt = time_role(recipe, index, s, spans, n)
-            if previous and is_option and span.role != "timing" and _shares_verb(s, previous, span):
-                if span.role != "storage" or span.high is None:
-                    span.role, doubt = previous.role, max(previous.doubt, doubt)
+            if previous and is_option and _shares_verb(s, previous, span):
+                is_own = span.role == "storage" and span.high or span.role == "timing" and doubt < GUESS
+                span.role, doubt = (span.role, doubt) if is_own else (previous.role, max(previous.doubt, LIKELY))
             span.doubted(doubt)
         if previous and is_option and previous.role == span.role and "alternative" not in span.flags:
             span.flags.append("alternative")
         if span.keep and span.role != "timing":
             last[span.kind] = span
-
-
-
 
 
 def _is_option(s: Sentence, first: Span, second: Span) -> bool:
@@ -118,7 +118,7 @@ def to_measure(recipe: Recipe, s: Sentence, span: Span, found_by: str = "rules")
     start, end = s.edges[2 * span.start], s.edges[2 * span.end - 1]
     if s.text[end : end + 1] == "." and end + 1 < len(s.text) and s.words[span.end - 1] in s.language.abbreviations:
         end += 1
-    low, high = (None if value is None else float(value) for value in (span.low, span.high))
+    low, high = None if span.low is None else float(span.low), None if span.high is None else float(span.high)
     celsius: list[float | None] = [None, None]
     seconds: list[float | None] = [None, None]
     if span.kind == "duration" and span.unit:
@@ -146,6 +146,6 @@ def to_measure(recipe: Recipe, s: Sentence, span: Span, found_by: str = "rules")
         value_max=high,
         unit=span.unit,
         per=span.per,
-        flags=tuple(dict.fromkeys(span.flags)),
+        flags=tuple(dict.fromkeys(span.flags)) if span.flags else (),
         found_by=found_by,
     )

@@ -4,11 +4,13 @@ import re
 from bisect import bisect_left
 
 from dataclasses import dataclass, field
+from itertools import compress, count
 
 from pipeline.measures.text import PADDING, fold, tokenize
 from pipeline.measures.wordlists import STEM, Language, Tags
 
-_END = re.compile(r"[.!?。\n][.!?)\"”\s]*")
+# The group marks what needs no second look: a word too long for an abbreviation, a full stop and a capital.
+_END = re.compile(r"[.!?。\n](?:(?<=[a-z]{5}\.)( +(?=[A-Z])|\Z)|[.!?)\"”\s]*)")
 _LAST_WORD = re.compile(r"(?:[^\W\d_]+|\d+)$")
 _WORD = re.compile(r"[^\W\d_]{1,20}")
 _VERBS = frozenset({"cook", "bake", "wait", "chill", "prep", "mix", "store", "move"})
@@ -19,15 +21,12 @@ def split(step: str, language: Language) -> list[tuple[int, int]]:
     """The offsets of each sentence, without the space around it."""
     spans, start = [], len(step) - len(step.lstrip())
     for end in _END.finditer(step, start):
-        if _ends_sentence(step, end, language):
+        if end[1] is not None or _ends_sentence(step, end, language):
             spans.append((start, start + len(step[start : end.end()].rstrip())))
             start = end.end()
     if rest := step[start:].rstrip():
         spans.append((start, start + len(rest)))
     return spans
-
-
-
 
 
 def _ends_sentence(step: str, end: re.Match[str], language: Language) -> bool:
@@ -84,6 +83,8 @@ class Span:
 class Sentence:
     """The tokens of one sentence, with look-ups in its language's word list."""
 
+    __slots__ = ("_grammar", "edges", "language", "places", "size", "start", "step", "tags", "text", "words")
+
     def __init__(self, step: int, start: int, text: str, folded: str, language: Language) -> None:
         self.step, self.start, self.text, self.language = step, start, text, language
         tokens, self.edges = tokenize(folded)
@@ -98,7 +99,7 @@ class Sentence:
         language, words, done = self.language, self.words, 0
         firsts, stems, endings = language.cues.by_first, language.stems, language.endings
         singles, articles = language.single_cues, self._grammar["article"].by_first
-        for i in [i for i, word in enumerate(words) if word in firsts] if not stems else range(self.size):
+        for i in range(self.size) if stems else compress(count(), map(firsts.__contains__, words)):
             word = words[i]
             if word in singles:
                 if i < done:
@@ -110,7 +111,7 @@ class Sentence:
                 tags = language.inflected(word) or frozenset()
             else:
                 continue
-            if words[i - 1] in articles and not tags.isdisjoint(_VERBS):  # "the roast" is no verb
+            if words[i - 1] in articles and done <= i + 1 and not tags.isdisjoint(_VERBS):  # "the roast" is no verb
                 tags = tags - _VERBS | ({"flame"} if "bubbling" in tags else set())
             if tags:
                 self.places.append(i)

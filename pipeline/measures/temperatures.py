@@ -8,7 +8,7 @@ from pipeline.measures.scales import GAS_MARKS, to_celsius
 from pipeline.measures.sentences import GUESS, LIKELY, Sentence, Span
 
 _ANGLES = (30, 45, 60, 90, 120, 180, 270, 360)
-_GLUE = frozenset("()[]/,-=:|;~")
+_GLUE = frozenset("()[]/,-=:|;~*")
 _HOTTEST = 1000
 
 
@@ -21,7 +21,7 @@ class _Figure(NamedTuple):
 
 
 def read_temperature(s: Sentence, i: int, number: Number | None, floor: int) -> Span | None:
-    figure = _figure(s, i, number) if number else _dial(s, i)
+    figure = _figure(s, i, number, s.follows("between", i)) if number else _dial(s, i)
     if figure is None:
         return None
     span = Span(i, figure.end, "temperature", figure.low, figure.high, figure.unit)
@@ -34,11 +34,15 @@ def read_temperature(s: Sentence, i: int, number: Number | None, floor: int) -> 
         span.end, span.low, span.high = s.skip("below_zero", span.end), -figure.low, -figure.high
     if (span.low or 0) > (span.high or 0):
         span.low, span.high = span.high, span.low
+    if not figure.marked and figure.low < 50:
+        return None
     _add_restatements(s, span)
+    if span.restated and span.low == span.high:
+        _add_upper_end(s, span)
     if not figure.marked and not _is_bare_temperature(s, span):
         return None
     if number and figure.marked and not _is_heat(s, span):
-        return None
+        return Span(i, figure.end, "")
     add_bounds(s, span, floor)
     return span
 
@@ -52,7 +56,7 @@ def _is_minus(s: Sentence, i: int) -> bool:
 def _mark(s: Sentence, i: int) -> tuple[int, str | None]:
     """The degree sign and the scale after a number: where they end, and the scale."""
     at = s.skip("degrees", i + (s.words[i] == "-" and s.starts("degrees", i + 1)))
-    at = s.skip("degrees", at)  # "180° Grad"
+    at = s.skip("degrees", at) if at > i else i  # "180° Grad"
     if at == i and s.words[i] in ("*", "'", "o", "^", "?", "\ufffd") and s.words[i + 1] in ("c", "f"):
         at += 1
     scale = s.language.scales.at(s.words, at)
@@ -61,7 +65,7 @@ def _mark(s: Sentence, i: int) -> tuple[int, str | None]:
     return s.skip("degrees", scale[0]), scale[1]
 
 
-def _figure(s: Sentence, i: int, number: Number) -> _Figure | None:
+def _figure(s: Sentence, i: int, number: Number, between: bool) -> _Figure | None:
     """One figure or a range, with or without a mark."""
     value = number.value
     if value is None or value > _HOTTEST or (number.in_words and value < 10):
@@ -70,9 +74,9 @@ def _figure(s: Sentence, i: int, number: Number) -> _Figure | None:
     first = _Figure(end, value, value, unit, end > number.end)
     at = s.skip("to", end)
     if at == end:
-        at = s.skip("and", end) if s.follows("between", i) else end + 1 if s.words[end] == "/" else s.skip("or", end)
-        if first.marked and not s.follows("between", i):
+        if first.marked and not between:
             return first
+        at = s.skip("and", end) if between else end + 1 if s.words[end] == "/" else s.skip("or", end)
     negative = at > end and _is_minus(s, at)
     upper = read_number(s, at + negative) if at > end else None
     if upper is None or upper.value is None or upper.value > _HOTTEST:
@@ -111,6 +115,8 @@ def _dial(s: Sentence, i: int) -> _Figure | None:
 def _add_restatements(s: Sentence, span: Span) -> None:
     """Take in "(175 degrees C)" and "/180C fan/gas 6"."""
     for _ in range(5):
+        if not any(word[:1].isdigit() for word in s.words[span.end : span.end + 12]):
+            break
         at, fan, signs = span.end, s.follows("fan", span.start - (s.words[span.start - 1] == ":")), False
         for _ in range(12):
             if (end := s.skip("fan", at)) > at:
@@ -123,10 +129,12 @@ def _add_restatements(s: Sentence, span: Span) -> None:
                 break
             at = end
         number = read_number(s, at)
-        other = _figure(s, at, number) if number else _dial(s, at)
-        if other is None:
+        other = _figure(s, at, number, s.follows("between", span.start)) if number else _dial(s, at)
+        if other is None or (
+            not other.marked and (s.starts("to", other.end) or s.language.units.at(s.words, other.end))
+        ):
             break
-        fan_after = s.starts("fan", s.skip("restating", s.skip("restating", other.end + (s.words[other.end] == "("))))
+        fan_after = any(s.starts("fan", n) for n in range(other.end, min(other.end + 7, s.size)))
         negative = _is_minus(s, at - 1) and (span.low or 0) < 33
         value = -other.low if negative else other.low
         if not _restates(span, other._replace(low=value), fan or fan_after, signs and s.is_gap(other.end)):
@@ -137,6 +145,17 @@ def _add_restatements(s: Sentence, span: Span) -> None:
         span.end = s.skip("fan", span.end)
         opened = s.words[span.start : span.end]
         span.end += opened.count("(") > opened.count(")") and s.words[span.end] == ")"
+
+
+def _add_upper_end(s: Sentence, span: Span) -> None:
+    """Read "400°F (200°C) to 450°F (230°C)" as one range."""
+    at = s.skip("and", span.end) if s.follows("between", span.start) else s.skip("to", span.end)
+    number = read_number(s, at) if at > span.end else None
+    upper = number and _figure(s, at, number, between=False)
+    if upper and upper.marked and upper.unit == span.unit and upper.low > (span.low or 0):
+        rest = Span(at, upper.end, "temperature", upper.low, upper.high, upper.unit)
+        _add_restatements(s, rest)
+        span.end, span.high = rest.end, upper.high
 
 
 def _restates(span: Span, other: _Figure, fan: bool, set_off: bool) -> bool:
@@ -168,7 +187,9 @@ def _is_bare_temperature(s: Sentence, span: Span) -> bool:
     if not s.is_gap(span.end) and not s.starts("maybe_degrees", span.end) and not s.near("preheat", span, 0, 1):
         return False
     named = any(tags & {"oven", "core"} for tags in s.cues_before(at - (s.words[at - 1] == ":"), 1))
-    if s.words[span.end] in ("x", "/", "-") or not (named or s.follows("at", at) or s.language.bounds.before(s.words, at)):
+    if s.words[span.end] in ("x", "/", "-") or not (
+        named or s.follows("at", at) or s.language.bounds.before(s.words, at)
+    ):
         return False
     if s.starts("maybe_degrees", span.end):
         span.end += 1
@@ -187,7 +208,10 @@ def _is_bare_temperature(s: Sentence, span: Span) -> bool:
 def _is_heat(s: Sentence, span: Span) -> bool:
     """Strike out cups, angles, the strength of spirits and changes by an amount."""
     low, high, at = span.low or 0, span.high or 0, s.back("about", span.start)
-    is_aim = s.follows("at", at) or s.language.bounds.before(s.words, at) is not None
+    is_bound = s.language.bounds.before(s.words, at) is not None
+    is_aim = is_bound or s.follows("at", at)
+    if low > 75 and (span.unit or low not in _ANGLES and low > 96):
+        return True
     is_cold = s.near("cold", span, 10, 5) or s.near("place", span, 10, 5)
     if 0 < low < 25 and not span.restated and s.words[span.end - 1] in ("c", "f") and s.words[span.end - 2] != "°":
         if not s.follows("degrees", span.end - 1):  # "2 c milk"
@@ -204,10 +228,8 @@ def _is_heat(s: Sentence, span: Span) -> bool:
     if 0 < high <= 75:
         if s.follows("by", at) or s.starts("difference", span.end):
             span.doubted(GUESS, keep=s.follows("by", at) and not s.near("change", span, 8, 4) and high > 30)
-        elif s.near("change", span, 7, 2) and high <= 50 and (not is_aim or s.follows("maybe_by", at)):
+        elif s.near("change", span, 7, 2) and high <= 50 and not is_bound and (not is_aim or s.follows("maybe_by", at)):
             span.doubted(GUESS, keep=False)
         elif span.unit is None and high <= 10 and low > 0 and not is_aim:  # "it rises 3 degrees", "il 2° giorno"
-            span.doubted(GUESS, keep=is_cold and s.is_gap(span.end))
+            span.doubted(GUESS, keep=is_cold)
     return True
-
-

@@ -26,7 +26,7 @@ PADDING = 4  # empty tokens after the last, so that looking ahead (or at index -
 class _Folding(dict[int, str]):
     def __missing__(self, code: int) -> str:
         char = chr(code)
-        folded = _LOOK_ALIKES.get(char) or char.lower()[0]
+        folded = " " if 0x80 <= code < 0xA0 else _LOOK_ALIKES.get(char) or char.lower()[0]
         if folded not in _KEPT:
             plain = unicodedata.normalize("NFKD", folded)
             folded = plain[0] if len(_MARKS.sub("", plain)) == 1 else folded
@@ -45,6 +45,7 @@ class _Letters(dict[int, str]):
 
 
 _FOLDING, _LETTERS = _Folding(), _Letters()
+_ASCII_LETTERS = bytes(code if chr(code).isalpha() else 32 for code in range(256))
 
 
 def fold(text: str) -> str:
@@ -54,17 +55,19 @@ def fold(text: str) -> str:
 
 def plain_words(folded: str) -> list[str]:
     """The words alone. Many times faster than `tokenize`."""
+    if folded.isascii():
+        return folded.encode().translate(_ASCII_LETTERS).decode().split()
     return _joined(folded, folded.translate(_LETTERS).split())
 
 
 def tokenize(folded: str) -> tuple[list[str], list[int]]:
     """Return the tokens and their edges: token i runs from edges[2 * i] to edges[2 * i + 1]."""
     parts = _TOKEN.split(folded)
-    return _joined(folded, parts[1::2]), list(accumulate(map(len, parts)))
+    return parts[1::2] if folded.isascii() else _joined(folded, parts[1::2]), list(accumulate(map(len, parts)))
 
 
 def _joined(folded: str, words: list[str]) -> list[str]:
     """Mend words whose accents are separate code points, as in text that came through macOS."""
-    if folded.isascii() or not _MARKS.search(folded):
+    if not _MARKS.search(folded):
         return words
     return [fold(unicodedata.normalize("NFC", word)) for word in words]

@@ -29,8 +29,10 @@ class _Time:
         self.seconds = (span.high or span.low or 0) * SECONDS[span.unit] if span.unit else 0
         self.earlier, self.later = clauses_before(s, span), clauses_after(s, span)
         self.own = _NONE.union(*self.earlier[0].cues, *self.later[0].cues)
-        self.is_hot = any(_is_hot(heat) and self._is_beside(heat) for heat in spans[max(n - 2, 0) : n + 3])
-        self.start = s.back("about", s.back("padding", s.back("about", span.start)))
+        beside = spans[max(n - 2, 0) : n + 3]
+        self.is_hot = len(beside) > 1 and any(map(self._is_beside, filter(_is_hot, beside)))
+        self.about = s.back("about", span.start)
+        self.start = s.back("about", s.back("padding", self.about))
 
     def _is_beside(self, heat: Span) -> bool:
         start, end = min(heat.end, self.span.end), max(heat.start, self.span.start)
@@ -55,10 +57,10 @@ class _Time:
         if s.starts("timing_after", after):
             is_made_early = self.seconds >= _HOUR and ("make" in own or self._can()) or "make" in own and not span.unit
             return ("storage", GUESS) if is_made_early else ("timing", LIKELY)
-        for at in {self.start, s.back("about", span.start), span.start}:
-            if s.follows("timing_before", at):
+        for at in {self.start, self.about, span.start}:
+            if s.follows("timing_before", at) and not s.near("store", span, 3):  # but "it will last 3 days"
                 return "timing", SURE if s.follows("every", at) else LIKELY
-        if any(s.starts("timing_within", at) for at in range(span.start, span.end)):
+        if not s.language.grammar["timing_within"].by_first.keys().isdisjoint(s.words[span.start : span.end]):
             return "timing", LIKELY
         if s.starts("ahead", after) or s.follows("ahead_before", self.start):
             if "make" in own or "store" in own or self._can() or span.low is None and span.high is not None:
@@ -72,7 +74,12 @@ class _Time:
         self.later = [Clause()] if not s.language.verb_last else self.later
         if s.follows("during", self.start) or (self.earlier[0].subordinate and self.earlier[0].cues):
             return None
+        if not cues and s.words[self.start - 1] == "," and any(clause.subordinate for clause in self.earlier[1:2]):
+            span.doubted(GUESS)  # "cook until tender, about a minute before adding the garlic"
+            return None
         tags = _NONE.union(*cues)
+        if self._can() and "let" not in tags and "move" not in tags and self.seconds >= _DAY:
+            return "storage", GUESS
         if "let" in tags or ("move" not in tags and "make" not in tags and "preheat" not in tags and tags & _VERBS):
             span.doubted(LIKELY)
             return None
@@ -83,6 +90,8 @@ class _Time:
     def _kept_or_left(self, role: str, doubt: int, verb: Tags) -> tuple[str, int]:
         """Tell `storage` from `wait`, which share their verbs, and doubt a time that is odd for its role."""
         s, span, seconds = self.s, self.span, self.seconds
+        if role == "cook" and span.low and seconds <= 3 * _HOUR:
+            return role, doubt
         unit = None if span.unit else s.language.units.before(s.words, span.end)
         seconds = seconds or (2 * SECONDS[unit[1].name] if unit else 8 * _HOUR)  # a guess for the role alone
         is_limit, is_long = span.low is None and span.high is not None, seconds >= _DAY
@@ -112,7 +121,8 @@ class _Time:
         """The cues of each clause that may govern the time, the likeliest first, with the doubt in that."""
         s, earlier, later = self.s, self.earlier, self.later
         own = [] if earlier[0].subordinate else earlier[0].cues
-        is_second = any(span.kind == "duration" and self._is_beside(span) for span in self.previous)
+        times = [span for span in self.previous if span.kind == "duration"]
+        is_second = bool(times) and self._is_beside(times[-1])
         if s.language.verb_last:
             yield later[0].cues + own, LIKELY if is_second else SURE
             if not own:
@@ -120,7 +130,8 @@ class _Time:
         else:
             yield own + later[0].cues, SURE if own and not is_second else LIKELY
         is_tail = earlier[0].subordinate or s.words[s.back("during", self.start) - 1] in (",", "(")
-        is_tail = is_tail and not any(span.kind == "duration" and span.role != "timing" for span in self.previous[-1:])
+        is_tail = is_tail and not s.language.verb_last
+        is_tail = is_tail and not (times and times[-1].role != "timing")
         for clause in earlier[1:]:
             if not clause.subordinate:
                 yield clause.cues, SURE if is_tail else LIKELY
@@ -129,14 +140,26 @@ class _Time:
             yield from ((clause.cues, GUESS) for clause in later[1:] if not clause.subordinate)
 
     def _by_verb(self) -> tuple[str, int, Tags]:
-        ends = _NONE.union(*(tags for c in self.earlier + self.later[:3] if c.subordinate for tags in c.cues))
+        ends = _NONE.union(*[tags for c in self.earlier + self.later[:3] if c.subordinate for tags in c.cues])
         stirred = False
         for cues, doubt in self._candidates():
+            if not cues:
+                continue
             clause = _NONE.union(*cues)
             if verbs := [tags for tags in cues if not tags.isdisjoint(_VERBS)]:
                 role = self._verb_role(verbs[0], clause)
                 is_odd = self.is_hot or "cooked" in ends if role != "cook" else not clause.isdisjoint(_HEAT_OFF)
-                if is_odd or "no" in clause or any(role not in verb for verb in verbs):
+                is_odd = (
+                    is_odd
+                    or (role == "wait" and not clause.isdisjoint(_HEAT))
+                    or (role != "prep" and "mixer" in clause)
+                )
+                if (
+                    is_odd
+                    or (role != "cook" and any(map(_is_hot, self.previous)))
+                    or "no" in clause
+                    or role not in frozenset.intersection(*verbs)
+                ):
                     doubt = max(doubt, LIKELY)
                 return role, doubt, verbs[0]
             if "cold" in clause and "off" not in clause or "place" in clause:
@@ -145,7 +168,7 @@ class _Time:
                 return *self._stirred(clause, ends), clause
             if "mixer" in clause or "speed" in clause:
                 return "cook" if self.is_hot else "prep", LIKELY, clause
-            if "off" in clause:
+            if "off" in next((tags for tags in cues if "off" in tags or not tags.isdisjoint(_HEAT)), _NONE):
                 return "prep" if stirred or "mix" in clause else "wait", GUESS, clause
             if not clause.isdisjoint(_HEAT) or "cooked" in clause or (self.is_hot and "let" in clause):
                 return "cook", LIKELY, clause
@@ -162,12 +185,15 @@ class _Time:
 
     def _verb_role(self, verb: Tags, clause: Tags) -> str:
         if "store" in verb:
-            return "cook" if "keep" in verb and self._stays_on_heat(clause) else "storage"
+            is_held = "keep" in verb and (self._stays_on_heat(clause) or any(map(_is_hot, self.previous)))
+            return "cook" if is_held or self.is_hot else "storage"
         if "cook" in verb:
             return "wait" if "residual" in clause or ("misleading" in verb and clause & _HEAT_OFF) else "cook"
         if "prep" in verb:
             return "cook" if (self.is_hot or "flame" in clause) and "off" not in clause else "prep"
-        return "cook" if "stay" in verb and self._stays_on_heat(clause) else "wait"
+        if "stay" in verb:
+            return "cook" if self._stays_on_heat(clause) else "wait"
+        return "cook" if "appliance" in clause and self.is_hot else "wait"  # thawing in a microwave
 
     def _stays_on_heat(self, clause: Tags) -> bool:
         """Whether a thing that is left, held or let stand is on the heat meanwhile."""
@@ -177,7 +203,7 @@ class _Time:
             return True
         if any(span.level == "room" for span in self.previous):
             return False
-        heat = next((span for span in reversed(self.previous) if _is_hot(span) and span.level != "boil"), None)
+        heat = next((span for span in reversed(self.previous) if _is_burner(span)), None)
         between = _NONE.union(*self.s.cues_before(self.span.start, self.span.start - heat.end if heat else 25))
         if not between.isdisjoint(("off", "until", "bowl", "cold")):
             return False
@@ -187,7 +213,8 @@ class _Time:
 
     def _stirred(self, clause: Tags, ends: Tags) -> tuple[str, int]:
         """Stirring is `cook` on the heat and `prep` off it."""
-        if "off" in clause or "mixer" in clause and not self.is_hot:
+        is_speed = any(span.level and not span.keep and span.role != "liquid" for span in self.previous)
+        if "off" in clause or ((is_speed or "mixer" in clause or "speed" in clause) and not self.is_hot):
             return "prep", LIKELY
         if self.is_hot or "cooked" in ends or "cook" in ends or not clause.isdisjoint(_HEAT):
             return "cook", LIKELY
@@ -200,7 +227,9 @@ class _Time:
         for clause in self.earlier:
             yield from () if clause.subordinate else clause.cues
         for sentence in self.recipe.earlier(self.index):
-            if not any("preheat" in tags for tags in sentence.tags) or not any("oven" in tags for tags in sentence.tags):
+            if not any("preheat" in tags for tags in sentence.tags) or not any(
+                "oven" in tags for tags in sentence.tags
+            ):
                 for clause in clauses_before(sentence, Span(sentence.size, sentence.size, "")):
                     yield from () if clause.subordinate else clause.cues
 
@@ -226,6 +255,11 @@ class _Time:
         else:
             return "cook" if self.seconds < 2 * _HOUR or "pan" in self.own else "wait"
         return "cook"
+
+
+def _is_burner(span: Span) -> bool:
+    """Whether the heat stays on, which it does not for water that was only poured over."""
+    return _is_hot(span) and (span.role != "liquid" or span.level == "simmer")
 
 
 def _is_hot(span: Span) -> bool:

@@ -25,13 +25,22 @@ _IMPLIED = {
     "chill": "wait",
     "oil": "liquid",
     "stirring": "mix",
-    "keep": "store", "stay": "wait", "fryer": "pan",
+    "keep": "store",
+    "stay": "wait",
+    "fryer": "pan",
     "syrup": "liquid",
     "residual": "off",
     "frying": "cook",
 }
 _VERB_LISTS = frozenset({"mix", "move", "make", "change", "rotate", "misleading"})
-_STATE_CUES = {"bubble": "cook","boil": "cook", "simmer": "cook", "cook_or_boil": "cook", "boiling": "flame", "simmering": "flame"}
+_STATE_CUES = {
+    "bubble": "cook",
+    "boil": "cook",
+    "simmer": "cook",
+    "cook_or_boil": "cook",
+    "boiling": "flame",
+    "simmering": "flame",
+}
 
 
 class Unit(NamedTuple):
@@ -151,11 +160,28 @@ class Language:
 
     @cached_property
     def triggers(self) -> frozenset[str]:
-        """A sentence with none of these words, no degree sign and no likely figure holds no measure."""
-        grammar = [self.grammar[key] for key in ("gas", "thermostat", "degrees")]
-        tables: list[Phrases[Any]] = [self.units, self.scales, self.levels, self.states, *grammar]
-        words = frozenset(self.key_word(phrase) for table in tables for phrase in table.values)
+        """The words that make a sentence worth reading. So do a likely figure, and a level in the right company."""
+        dials = [self.grammar[key] for key in ("gas", "thermostat", "degrees")]
+        tables: list[Phrases[Any]] = [self.units, self.scales, self.states, *dials]
+        phrases = [phrase for table in tables for phrase, value in table.values.items() if value != "none"]
+        alone = {phrase[0] for phrase in phrases if len(phrase) == 1} | self.levels.by_first.keys()
+        words = [self.key_word(p) for p in phrases if len(p) == 1 or alone.isdisjoint(p)]
         return frozenset(word for word in words if len(word) > 1 or not word.isascii())  # a letter needs a figure
+
+    @cached_property
+    def level_nouns(self) -> frozenset[str]:
+        return frozenset(word for key in ("heat", "fire", "setting") for word in self.grammar[key].by_first)
+
+    @cached_property
+    def after_figures(self) -> frozenset[str]:
+        """A small figure before any other word only counts something."""
+        tables: list[Phrases[Any]] = [self.numbers, self.units, self.scales, self.per, *self.grammar.values()]
+        return self.function_words.union(*(table.by_first for table in tables))
+
+    @cached_property
+    def halves(self) -> frozenset[str]:
+        """The words with which a fraction can follow a whole number."""
+        return frozenset({*self.grammar["and"].by_first, *self.grammar["and_a_half"].by_first})
 
     @cached_property
     def boil_roots(self) -> tuple[str, ...]:
@@ -187,13 +213,20 @@ class Language:
     @cached_property
     def single_cues(self) -> dict[str, Tags]:
         """The cues that start no longer one, and so need no search."""
-        return {word: self.cues.values[(word,)] for word, sizes in self.cues.by_first.items() if sizes == [1]}
+        return {word: node[None] for word, node in self.cues.by_first.items() if node.keys() == {None}}
 
     @cached_property
-    def devices(self) -> list[tuple[str, Tags]]:
-        """Each cue for an oven, a grill or an appliance, as it is found among words joined by spaces."""
-        entries = [entry for entry in self._cue_entries.items() if entry[1] & {"oven", "grill", "appliance"}]
-        return [(f" {entry} ".replace(" *", "").replace("* ", ""), tags) for entry, tags in entries]
+    def devices(self) -> dict[str, list[tuple[str, Tags]]]:
+        """Each cue for an oven, a grill or an appliance, as it shows among words joined by spaces.
+
+        They are filed by their key word, and stems and endings under the empty word.
+        """
+        devices: dict[str, list[tuple[str, Tags]]] = {"": []}
+        for entry, tags in self._cue_entries.items():
+            if not tags.isdisjoint(("oven", "grill", "appliance")):
+                needle = f" {entry} ".replace(" *", "").replace("* ", "")
+                devices.setdefault("" if "*" in entry else self.key_word(to_phrase(entry)), []).append((needle, tags))
+        return devices
 
     @cached_property
     def stems(self) -> dict[str, list[tuple[str, Tags]]]:
