@@ -21,6 +21,9 @@ def add_bounds(s: Sentence, span: Span, floor: int) -> None:
     at = s.back("about", span.start)
     if at < span.start or s.starts("or_so", span.end):
         span.flags.append("approximate")
+    if span.low != span.high and floor <= (start := s.back("between", at)) < at:
+        span.start = start
+        return
     lower = None
     bounds = s.language.bounds
     found = bounds.before(s.words, at) or bounds.before(s.words, span.start)

@@ -24,12 +24,14 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
         return None
     if s.words[i - 1] == ":" and s.touches(i) and s.words[i - 2].isdigit():
         return None
-    if (span.unit == "hour" or s.words[i + 1] == "h") and (
-        s.follows("clock_before", i) or s.starts("clock_after", span.end)
-    ):
-        if not s.starts("before", span.end) and not s.starts("ahead", span.end):
-            span.doubted(GUESS, keep=False)
+    if (span.unit == "hour" or s.words[i + 1] == "h") and _is_clock_time(s, span):
+        span.doubted(GUESS, keep=False)
     return finish(s, span, floor)
+
+
+def _is_clock_time(s: Sentence, span: Span) -> bool:
+    is_relative = s.starts("before", span.end) or s.starts("ahead", span.end)
+    return not is_relative and (s.follows("clock_before", span.start) or s.starts("clock_after", span.end))
 
 
 def finish(s: Sentence, span: Span, floor: int) -> Span:
@@ -92,7 +94,8 @@ def _with_parts(s: Sentence, whole: _Amount) -> _Amount:
     elif number.value < 1 and whole.unit == "hour" and s.is_gap(number.end):  # 1 h 1/2
         return whole._replace(end=number.end, value=value + number.value)
     elif whole.unit != "day" and words[whole.end] != "," and not number.in_words and len(words[at]) == 2:  # 1h30
-        if s.touches(at) or (number.value % 5 == 0 and _ends_figure(s, number.end)):
+        is_usual = at > whole.end or s.follows("takes_bare_part", at)  # some sites number their photos in the text
+        if s.touches(at) or (is_usual and number.value % 5 == 0 and _ends_figure(s, number.end)):
             return _Amount(number.end, value * ratio + number.value, smaller)
     return whole
 
@@ -133,7 +136,7 @@ def _seconds(amount: _Amount) -> float:
 
 
 def _amounts(s: Sentence, i: int, number: Number) -> Span | None:
-    """ "10 minutes", "45 minutes to 1 hour", "a minute or two"."""
+    """Read "10 minutes", "45 minutes to 1 hour" or "a minute or two"."""
     first = _amount(s, number)
     if first is None:
         return None
@@ -160,11 +163,11 @@ def _amounts(s: Sentence, i: int, number: Number) -> Span | None:
 
 def _extended(s: Sentence, i: int, first: _Amount) -> Span | None:
     at = s.skip("unit_then_number", first.end)
-    if at > first.end and first.value == 1 and (number := read_number(s, at)) and number.value:
-        if not s.language.units.at(s.words, number.end):  # "een minuut of tien"
-            upper = read_number(s, s.skip("to", number.end)) if s.starts("to", number.end) else None
-            last = upper or number
-            return Span(i, last.end, "duration", number.value, last.value, first.unit, flags=["approximate"])
+    number = read_number(s, at) if at > first.end and first.value == 1 else None
+    if number and number.value and not s.language.units.at(s.words, number.end):  # "een minuut of tien"
+        upper = read_number(s, s.skip("to", number.end)) if s.starts("to", number.end) else None
+        upper = upper if upper and (upper.value or 0) > number.value else number
+        return Span(i, upper.end, "duration", number.value, upper.value, first.unit, flags=["approximate"])
     at = _after_joiner(s, i, first.end, with_or=True)
     if at == first.end:
         return None
@@ -188,7 +191,7 @@ def _is_last(s: Sentence, end: int) -> bool:
 
 
 def _range(s: Sentence, i: int, first: Number) -> Span | None:
-    """ "10 to 15 minutes", where the first figure borrows its unit."""
+    """Read "10 to 15 minutes", where the first figure borrows its unit."""
     at = _after_joiner(s, i, first.end, with_or=True)
     if s.starts("interval", first.end) and s.words[first.end + 1] == s.words[i]:  # "de 8 em 8 horas"
         every = _amount(s, first._replace(end=first.end + 2))
@@ -255,13 +258,14 @@ def _add_upper_end(s: Sentence, span: Span, floor: int) -> None:
         at = s.skip("about", bound[0])
         number = read_number(s, at)
         upper = (_amounts(s, at, number) or _range(s, at, number)) if number else None
+        if upper and s.starts("ahead", upper.end) and not s.language.bounds.before(words, span.start):
+            upper = None  # "bake 10 minutes, up to 2 days ahead"
         if upper and upper.high and upper.unit and upper.high * SECONDS[upper.unit] > span.low * SECONDS[span.unit]:
-            if not s.starts("ahead", upper.end) or s.language.bounds.before(words, span.start):
-                end = upper.end + (words[span.end] == "(" and words[upper.end] == ")")
-                both = _span(span.start, _Amount(0, span.low, span.unit), _Amount(end, upper.high, upper.unit))
-                add_bounds(s, span, floor)
-                span.end, span.low, span.high, span.unit = end, both.low, both.high, both.unit
-                return
+            end = upper.end + (words[span.end] == "(" and words[upper.end] == ")")
+            both = _span(span.start, _Amount(0, span.low, span.unit), _Amount(end, upper.high, upper.unit))
+            add_bounds(s, span, floor)
+            span.end, span.low, span.high, span.unit = end, both.low, both.high, both.unit
+            return
     add_bounds(s, span, floor)
 
 

@@ -52,7 +52,10 @@ def _level_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[st
         if role := _device(tags):
             if role == "oven" and is_flame and not s.near("oven", span, 5, 3):
                 continue
-            return role, LIKELY
+            is_plain = (
+                is_flame and role == "stovetop" and "grill" not in others and not s.near("appliance", span, 30, 9)
+            )
+            return role, SURE if is_plain else LIKELY
     if s.near("bake", span, 8, 6):
         return "oven", GUESS
     if is_flame and (s.near("frying", span, 20, 8) or s.near("bubbling", span, 20, 8)):
@@ -73,13 +76,15 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
         return "oven", SURE
     value = span.low if span.low is not None else span.high or 0
     named = s.cues_before(span.start, 4)
-    if named and "oven" in named[0] and value > (260 if s.language.scale == "fahrenheit" else 125):  # most of them
-        if "appliance" not in named[0] and not s.near("appliance", span, 12, 8) and not s.near("grill", span, 12, 8):
-            return "oven", SURE
+    is_oven = named and "oven" in named[0] and value > (260 if s.language.scale == "fahrenheit" else 125)
+    if is_oven and not s.near("appliance", span, 12, 8) and not s.near("grill", span, 12, 8):
+        return "oven", SURE  # most figures end here
     scales = [span.unit] if span.unit else {"celsius", s.language.scale}
     heats = [to_celsius(value, scale) for scale in scales]
     fits = {role for role, (least, most) in _PLAUSIBLE.items() if any(least <= heat <= most for heat in heats)}
-    if s.words[span.end] == "/" and s.words[span.start - 1] == "/" or s.near("speed", span, 0, 3) and min(heats) <= 160:
+    if (s.words[span.end] == "/" and s.words[span.start - 1] == "/") or (
+        s.near("speed", span, 0, 3) and min(heats) <= 160
+    ):
         return "appliance", LIKELY  # 10 min/100°C/speed 1
     cues = list(_nearest(s, span))
     roles = [role for tags in cues for tag, role in _HOLDERS.items() if tag in tags and role in fits]

@@ -27,7 +27,7 @@ def read_state(s: Sentence, i: int, floor: int) -> Span | None:
     if state == "room":
         return Span(i, end, "temperature", level="room", role="ambient")
     if state in ("low", "medium-low", "medium", "medium-high", "high"):
-        return Span(i, end, "temperature", level=state).doubted(SURE if end - i == 1 else LIKELY)
+        return Span(i, end, "temperature", level=state)
     span = Span(i, end, "temperature", level="boil" if "boil" in state else "simmer", role="liquid")
     span.describes = state in ("boiling", "boiled")
     is_gentle = s.starts("gently", end) or s.follows("gently", i)
@@ -50,7 +50,7 @@ def read_state(s: Sentence, i: int, floor: int) -> Span | None:
 
 
 def _is_liquid_itself(s: Sentence, span: Span) -> bool:
-    """ "Das Wasser kochen" boils; "die Nudeln in Wasser kochen" cooks."""
+    """In German, "das Wasser kochen" boils; "die Nudeln in Wasser kochen" cooks."""
     for at in *range(span.start - 1, max(span.start - 5, -1), -1), *range(span.end, span.end + 3):
         if at >= span.end and not s.words[at].isalpha():
             break
@@ -97,17 +97,20 @@ def _with_noun(s: Sentence, span: Span, floor: int) -> str | None:
             span.end = end
             return key
     for key in "heat", "fire", "setting":
-        if floor <= (start := s.back(key, before)) < before and not s.follows("not_heat", before):
-            if s.starts("noun_first", start) or s.is_gap(span.end) and not s.follows("article", span.start):
-                span.start = start
-                return key
+        start = s.back(key, before)
+        if not floor <= start < before or s.follows("not_heat", before):
+            continue
+        if s.starts("noun_first", start) or (s.is_gap(span.end) and not s.follows("article", span.start)):
+            span.start = start
+            return key
     return None
 
 
 def _bare(s: Sentence, span: Span, is_setting: bool) -> Span | None:
-    """ "Reduce the heat to low", "microwave on high", but not "beat on high" or "a medium bowl"."""
+    """Keep "reduce the heat to low" and "microwave on high", but not "beat on high" or "a medium bowl"."""
     before = s.back("level_padding", span.start)
     introduced = s.follows("on", before) or s.follows("on", span.start)
+    introduced = introduced or (s.follows("or", span.start) and s.starts("during", span.end))  # "or high for 4 hours"
     closed = s.is_gap(span.end) or s.words[span.end][:1].isdigit() or (s.language.verb_last and introduced)
     if not is_setting and not (introduced and closed):
         is_compound = span.level in ("medium-low", "medium-high")

@@ -50,7 +50,8 @@ def _fraction(s: Sentence, i: int) -> Number | None:
         return None
     if (top, bottom) in (("2", "3"), ("2", "4")) or (bottom == "8" and top != "1"):
         return None if s.language.units.at(s.words, i + 3) else Number(i + 3, int(top) / int(bottom))  # a range
-    if (top, bottom) in (("3", "4"), ("1", "2")) and (unit := s.language.units.at(s.words, i + 3)):
-        if unit[1].name != "hour" and (top == "3" or s.language.slash_ranges) and not s.words[i - 1].isdigit():
-            return None  # "3/4 minuti" is three to four
+    may_be_range = (top, bottom) == ("3", "4") or ((top, bottom) == ("1", "2") and s.language.slash_ranges)
+    unit = may_be_range and s.language.units.at(s.words, i + 3)
+    if unit and unit[1].name != "hour" and not s.words[i - 1].isdigit():
+        return None  # "3/4 minuti" is three to four
     return Number(i + 3, int(top[:-1] or 0) + int(top[-1]) / int(bottom))  # "11/2" is 1 1/2 that lost its space

@@ -40,7 +40,7 @@ def read_quote(
 
 
 def _cuts_a_token(text: str, at: int) -> bool:
-    """ "5 minutes" is not in "15 minutes" or "1.5 minutes"."""
+    """A quote of "5 minutes" is not in "15 minutes" or "1.5 minutes"."""
     before, after = text[max(at - 2, 0) : at].rjust(2), text[at : at + 2].ljust(2)
     in_word = before[1].isalpha() and after[0].isalpha() and before[1].isascii()
     in_figure = before[1].isdigit() and (after[0].isdigit() or (after[0] in ".,/" and after[1].isdigit()))

@@ -10,7 +10,7 @@ from pipeline.measures.sentences import Sentence, split
 from pipeline.measures.text import fold, plain_words
 from pipeline.measures.wordlists import Language, Tags, load
 
-_FIGURE = re.compile(r"[0-9](?:[0-9][0-9]|[0-9](?:[,)]|\.?$| or| unt)|'| ?[cfhjmstu]\b)")
+_FIGURE = re.compile(r"[0-9](?:[0-9][0-9]|[0-9](?:[,)]|\.?$| or| unt)|'| ?[cfhjmstu]\b)|[½¼¾] ?[hjmstu]\b")
 _SCALE = re.compile(r"(?:°|degrees?|[0-9][0-9]) ?([cf])(?:\b|elsius|ahrenheit)")
 _LOOK_BACK = 8  # sentences
 

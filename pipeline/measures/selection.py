@@ -89,7 +89,7 @@ def _add_roles(recipe: Recipe, index: int, s: Sentence, spans: list[Span]) -> No
         if span.kind == "duration":
             span.role, doubt = time_role(recipe, index, s, spans, n)
             if previous and is_option and _shares_verb(s, previous, span):
-                is_own = span.role == "storage" and span.high or span.role == "timing" and doubt < GUESS
+                is_own = (span.role == "storage" and span.high) or (span.role == "timing" and doubt < GUESS)
                 span.role, doubt = (span.role, doubt) if is_own else (previous.role, max(previous.doubt, LIKELY))
             span.doubted(doubt)
         if previous and is_option and previous.role == span.role and "alternative" not in span.flags:
@@ -99,14 +99,15 @@ def _add_roles(recipe: Recipe, index: int, s: Sentence, spans: list[Span]) -> No
 
 
 def _is_option(s: Sentence, first: Span, second: Span) -> bool:
-    """ "8 hours or overnight", "8 hours on low, or 4 hours on high"."""
+    """As in "8 hours or overnight" and "8 hours on low, or 4 hours on high"."""
     gap = range(first.end, second.start)
     if len(gap) > 14 or any("then" in tags or "until" in tags for tags in s.cues_after(first.end, len(gap))):
         return False
     if any(s.starts("or", i) or s.starts("rather", i) for i in gap):
         return True
     is_other_end = "overnight" in first.flags + second.flags or "vague" in second.flags
-    return second.kind == "duration" and len(gap) <= 2 and (is_other_end or s.words[first.end] == "(")
+    is_aside = s.words[first.end] == "(" and _shares_verb(s, first, second)
+    return second.kind == "duration" and (is_aside or (is_other_end and len(gap) <= 2))
 
 
 def _shares_verb(s: Sentence, first: Span, second: Span) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-
 from dataclasses import dataclass, field
 from itertools import compress, count
 

@@ -57,7 +57,7 @@ def _mark(s: Sentence, i: int) -> tuple[int, str | None]:
     """The degree sign and the scale after a number: where they end, and the scale."""
     at = s.skip("degrees", i + (s.words[i] == "-" and s.starts("degrees", i + 1)))
     at = s.skip("degrees", at) if at > i else i  # "180° Grad"
-    if at == i and s.words[i] in ("*", "'", "o", "^", "?", "\ufffd") and s.words[i + 1] in ("c", "f"):
+    if at == i and s.words[i] in ("*", "'", '"', "”", "o", "^", "?", "\ufffd") and s.words[i + 1] in ("c", "f"):
         at += 1
     scale = s.language.scales.at(s.words, at)
     if scale is None or (s.text.startswith(("'", "’"), s.edges[2 * at + 1]) and s.words[at + 1].isalpha()):  # "c'est"
@@ -93,7 +93,7 @@ def _figure(s: Sentence, i: int, number: Number, between: bool) -> _Figure | Non
 
 
 def _dial(s: Sentence, i: int) -> _Figure | None:
-    """ "Gas mark 4" or "thermostat 6-7"."""
+    """Read "gas mark 4" or "thermostat 6-7"."""
     for key, unit in ("gas", "gas_mark"), ("thermostat", "thermostat"):
         at = s.skip(key, i)
         if at == i:
@@ -123,8 +123,6 @@ def _add_restatements(s: Sentence, span: Span) -> None:
                 fan = True
             elif s.words[at] in _GLUE:
                 end, signs = at + 1, True
-            elif s.starts("gas", at) or s.starts("thermostat", at):
-                break
             elif (end := max(s.skip("restating", at), s.skip("or", at), s.skip("about", at))) == at:
                 break
             at = end
@@ -171,7 +169,7 @@ def _restates(span: Span, other: _Figure, fan: bool, set_off: bool) -> bool:
 
 
 def _is_bare_temperature(s: Sentence, span: Span) -> bool:
-    """ "Bake at 350 for an hour": a figure with no mark needs the right company."""
+    """A figure with no mark, as in "bake at 350 for an hour", needs the right company."""
     low = span.low or 0
     if span.restated and low >= 50:
         return True
@@ -210,14 +208,14 @@ def _is_heat(s: Sentence, span: Span) -> bool:
     low, high, at = span.low or 0, span.high or 0, s.back("about", span.start)
     is_bound = s.language.bounds.before(s.words, at) is not None
     is_aim = is_bound or s.follows("at", at)
-    if low > 75 and (span.unit or low not in _ANGLES and low > 96):
+    if low > 75 and (span.unit or (low not in _ANGLES and low > 96)):
         return True
     is_cold = s.near("cold", span, 10, 5) or s.near("place", span, 10, 5)
-    if 0 < low < 25 and not span.restated and s.words[span.end - 1] in ("c", "f") and s.words[span.end - 2] != "°":
-        if not s.follows("degrees", span.end - 1):  # "2 c milk"
-            if not s.written(span.end - 1).isupper() or not s.is_gap(span.end) or s.starts("counted", span.end):
-                return False
-            span.doubted(GUESS, keep=is_cold or (is_aim and s.touches(span.end - 1)))
+    letter = span.end - 1
+    if 0 < low < 25 and not span.restated and s.words[letter] in ("c", "f") and not s.follows("degrees", letter):
+        if not s.written(letter).isupper() or not s.is_gap(span.end) or s.starts("counted", span.end):
+            return False  # "2 c milk"
+        span.doubted(GUESS, keep=is_cold or (is_aim and s.touches(letter)))
     if span.unit is None and not span.restated:
         if s.starts("angle", span.end + (s.words[span.end] == "-")) or s.follows("angle", at):
             return False

@@ -44,7 +44,7 @@ class _Time:
             return marked
         role, doubt, verb = self._by_verb()
         role, doubt = self._kept_or_left(role, doubt, verb)
-        return role, max(doubt, LIKELY) if "misleading" in verb or "can" in self.own and role != "storage" else doubt
+        return role, max(doubt, LIKELY) if "misleading" in verb or ("can" in self.own and role != "storage") else doubt
 
     def _can(self) -> bool:
         return self.s.near("can", self.span, 16, 4)
@@ -55,7 +55,9 @@ class _Time:
         after = s.skip("or_so", s.skip("padding", span.end))
         after += s.words[after] in ("-", ")")
         if s.starts("timing_after", after):
-            is_made_early = self.seconds >= _HOUR and ("make" in own or self._can()) or "make" in own and not span.unit
+            is_made_early = (self.seconds >= _HOUR and ("make" in own or self._can())) or (
+                "make" in own and not span.unit
+            )
             return ("storage", GUESS) if is_made_early else ("timing", LIKELY)
         for at in {self.start, self.about, span.start}:
             if s.follows("timing_before", at) and not s.near("store", span, 3):  # but "it will last 3 days"
@@ -63,7 +65,7 @@ class _Time:
         if not s.language.grammar["timing_within"].by_first.keys().isdisjoint(s.words[span.start : span.end]):
             return "timing", LIKELY
         if s.starts("ahead", after) or s.follows("ahead_before", self.start):
-            if "make" in own or "store" in own or self._can() or span.low is None and span.high is not None:
+            if "make" in own or "store" in own or self._can() or (span.low is None and span.high is not None):
                 return "storage", SURE if "can" in own and "make" in own else LIKELY
             if "wait" in own and self.seconds >= _HOUR:
                 return "wait", GUESS
@@ -96,13 +98,14 @@ class _Time:
         seconds = seconds or (2 * SECONDS[unit[1].name] if unit else 8 * _HOUR)  # a guess for the role alone
         is_limit, is_long = span.low is None and span.high is not None, seconds >= _DAY
         if role == "storage":
-            if "keep" in verb and not is_limit and seconds < 2 * _DAY and not self._can():
+            is_least = span.high is None and span.low is not None  # "store in the fridge for at least 6 hours"
+            if ("keep" in verb or is_least) and not is_limit and seconds < 2 * _DAY and not self._can():
                 return "wait", GUESS
             return "storage", SURE if is_limit and is_long else LIKELY
         has_verb = not verb.isdisjoint(_VERBS) and doubt < GUESS
-        if role != "wait" and not (has_verb and role == "cook" or self.is_hot or self.own & _HEAT):
-            if seconds > (_HOUR if role == "prep" else 3 * _HOUR):
-                role, doubt, verb = "wait", GUESS, _NONE
+        is_heated = (has_verb and role == "cook") or self.is_hot or not self.own.isdisjoint(_HEAT)
+        if role != "wait" and not is_heated and seconds > (_HOUR if role == "prep" else 3 * _HOUR):
+            role, doubt, verb = "wait", GUESS, _NONE
         if role != "wait":
             return role, max(doubt, LIKELY) if is_limit or seconds > (1200 if role == "prep" else 12 * _HOUR) else doubt
         is_parked = "chill" in verb or "stay" in verb or "wait" not in verb  # not rising, soaking or marinating
@@ -162,7 +165,7 @@ class _Time:
                 ):
                     doubt = max(doubt, LIKELY)
                 return role, doubt, verbs[0]
-            if "cold" in clause and "off" not in clause or "place" in clause:
+            if ("cold" in clause and "off" not in clause) or "place" in clause:
                 return "wait", LIKELY, clause
             if "mix" in clause and "stirring" not in clause:
                 return *self._stirred(clause, ends), clause
@@ -199,7 +202,7 @@ class _Time:
         """Whether a thing that is left, held or let stand is on the heat meanwhile."""
         if not clause.isdisjoint(("off", "cold", "place", "bowl")) or self.s.near("residual", self.span, 20, 8):
             return False
-        if self.is_hot or not clause.isdisjoint(_HEAT) and "bubbling" not in clause:
+        if self.is_hot or (not clause.isdisjoint(_HEAT) and "bubbling" not in clause):
             return True
         if any(span.level == "room" for span in self.previous):
             return False
@@ -208,7 +211,7 @@ class _Time:
         if not between.isdisjoint(("off", "until", "bowl", "cold")):
             return False
         if heat:
-            return heat is self.previous[-1] or "let" not in clause and "stay" not in clause
+            return heat is self.previous[-1] or ("let" not in clause and "stay" not in clause)
         return "cook" not in between and "bubbling" not in between and not between.isdisjoint(_HEAT)
 
     def _stirred(self, clause: Tags, ends: Tags) -> tuple[str, int]:

@@ -1,0 +1,83 @@
+"""What each temperature is that of, and what each time is spent on."""
+
+import pytest
+
+from pipeline.measures import select
+
+
+def proposals(text, title=None):
+    """A bar separates steps."""
+    return [p for p in select(text.split("|"), title).proposals if p.keep]
+
+
+@pytest.mark.parametrize(
+    ("text", "roles"),
+    [
+        ("Preheat the oven to 400°F.", "oven"),
+        ("Heat a Dutch oven over medium heat.", "stovetop"),
+        ("Heat the broiler to high.", "grill"),
+        ("Get the smoker to 225°F.", "grill"),
+        ("Light the grill.|Cook the chops over medium heat.", "grill"),
+        ("Light the grill.|Warm the glaze in a saucepan over low heat.", "stovetop"),
+        ("Set the air fryer to 200°C.", "appliance"),
+        ("Tip it into the slow cooker.|Cook on low.", "appliance"),
+        ("Heat the oil in a deep pan to 350°F.", "liquid"),
+        ("Cook the syrup until a thermometer reads 240°F.", "liquid"),
+        ("Bring to a boil, then simmer.", "liquid liquid"),
+        ("Roast at 200°C until the thickest part reads 74°C.", "oven food"),
+        ("Proof the dough at 27°C.", "ambient"),
+        ("Freeze the salmon at -20°C.", "ambient"),
+        ("Serve at room temperature.", "ambient"),
+        ("Preheat the stone for 45 minutes.", "cook"),
+        ("Cook, stirring often, until soft, about 5 minutes.", "cook"),
+        ("Melt the butter in a pan.|Add the flour and stir for 2 minutes.", "cook"),
+        ("Crack the eggs into a bowl.|Add the sugar and whisk for 2 minutes.", "prep"),
+        ("Whisk the yolks over simmering water for 6 minutes.", "liquid cook"),
+        ("Remove from the heat and stir for 1 minute.", "prep"),
+        ("Knead until smooth. This takes about 10 minutes.", "prep"),
+        ("Churn for 25 minutes.", "prep"),
+        ("Let it cook 5 minutes, then let it rest 5 minutes.", "cook wait"),
+        ("Let it sit over low heat for 10 minutes.", "stovetop cook"),
+        ("Turn off the oven and leave the meringues for 2 hours.", "wait"),
+        ("Soak in boiling water for 10 minutes.", "liquid wait"),
+        ("Chill 2 hours before serving.", "wait"),
+        ("Chill at least 4 hours or overnight before serving.", "wait wait"),
+        ("Marinate up to 2 hours.", "wait"),
+        ("Chill up to 2 days.", "storage"),
+        ("The sauce can be made 1 day ahead.", "storage"),
+        ("They will last a week in a tin.", "storage"),
+        ("Bake 1 hour, basting every 10 minutes.", "cook timing"),
+        ("Uncover for the last 5 minutes.", "timing"),
+        ("Add the peas for the last minute.", "timing"),
+        ("Take it out of the fridge 30 minutes before serving.", "timing"),
+        ("Check after 20 minutes.", "timing"),
+        ("Cook 2 minutes less than the package says.", "timing"),
+        ("Den Teig 10 Minuten kneten, 1 Stunde gehen lassen und 30 Minuten backen.", "prep wait cook"),
+        ("Laat het deeg 1 uur rusten en daarna 20 minuten bakken.", "wait cook"),
+    ],
+)
+def test_roles(text, roles):
+    assert " ".join(p.measure.role for p in proposals(text)) == roles
+
+
+@pytest.mark.parametrize(("title", "role"), [("Air fryer wings", "appliance"), ("Sticky wings", "oven")])
+def test_the_title_names_the_appliance(title, role):
+    assert [p.measure.role for p in proposals("Bake the wings at 200°C.", title)] == [role]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_sure"),
+    [
+        ("Preheat the oven to 350°F.", True),
+        ("Bake 20 minutes.", True),
+        ("Bring to a boil.", True),
+        ("Set a pan over medium heat.", True),
+        ("Stir for 2 minutes.", False),
+        ("Give it 10 minutes.", False),
+        ("Let it steam 10 minutes.", False),
+        ("Take it to 160°F.", False),
+    ],
+)
+def test_only_plain_cases_are_sure(text, is_sure):
+    [proposal] = proposals(text)
+    assert (proposal.confidence == "sure") == is_sure
