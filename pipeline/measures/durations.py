@@ -84,6 +84,8 @@ def _with_parts(s: Sentence, whole: _Amount) -> _Amount:
         return whole
     at = whole.end + 1 if words[whole.end] in (",", "+", "&") else s.skip("and", whole.end)
     number = read_number(s, at)
+    if words[at] == "00" and s.touches(at):  # 2h00
+        return whole._replace(end=at + 1)
     if number is None or not number.value or number.value >= 60:
         return whole
     ratio = SECONDS[whole.unit] // SECONDS[smaller]

@@ -111,6 +111,8 @@ def _bare(s: Sentence, span: Span, is_setting: bool) -> Span | None:
     before = s.back("level_padding", span.start)
     introduced = s.follows("on", before) or s.follows("on", span.start)
     introduced = introduced or (s.follows("or", span.start) and s.starts("during", span.end))  # "or high for 4 hours"
+    is_button = s.written(span.start).isupper() and not s.text.isupper()  # "cook HIGH 3 hours"
+    introduced = introduced or is_button
     closed = s.is_gap(span.end) or s.words[span.end][:1].isdigit() or (s.language.verb_last and introduced)
     if not is_setting and not (introduced and closed):
         is_compound = span.level in ("medium-low", "medium-high")

@@ -106,6 +106,8 @@ def _is_option(s: Sentence, first: Span, second: Span) -> bool:
     if any(s.starts("or", i) or s.starts("rather", i) for i in gap):
         return True
     is_other_end = "overnight" in first.flags + second.flags or "vague" in second.flags
+    if s.starts("and", first.end) and not s.language.bounds.at(s.words, second.start):
+        return False
     is_aside = s.words[first.end] == "(" and _shares_verb(s, first, second)
     return second.kind == "duration" and (is_aside or (is_other_end and len(gap) <= 2))
 

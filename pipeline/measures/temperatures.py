@@ -142,7 +142,12 @@ def _add_restatements(s: Sentence, span: Span) -> None:
     if span.restated:
         span.end = s.skip("fan", span.end)
         opened = s.words[span.start : span.end]
-        span.end += opened.count("(") > opened.count(")") and s.words[span.end] == ")"
+        if opened.count("(") > opened.count(")"):
+            for at in range(span.end, min(span.end + 4, s.size)):
+                if s.words[at] == ")":
+                    span.end = at + 1
+                if not s.words[at].isalpha() or s.words[at] in s.language.triggers:
+                    break
 
 
 def _add_upper_end(s: Sentence, span: Span) -> None:
