@@ -33,7 +33,7 @@ def clauses_before(s: Sentence, span: Span) -> list[Clause]:
 def clauses_after(s: Sentence, span: Span) -> list[Clause]:
     """The rest of the span's own clause, then the ones after it as far as a "then"."""
     clauses = [Clause()]
-    for tags in s.cues_after(span.end, 20):
+    for tags in s.cues_after(span.end, 20) if span.end < s.size else ():
         if tags.isdisjoint(_JOINTS):
             clauses[-1].cues.append(tags)
         elif "then" in tags:

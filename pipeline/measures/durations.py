@@ -74,7 +74,7 @@ def _amount(s: Sentence, number: Number) -> _Amount | None:
 
 def _with_parts(s: Sentence, whole: _Amount) -> _Amount:
     value, words = whole.value or 0, s.words
-    if whole.end >= s.size:
+    if whole.end >= s.size or (s.words[whole.end] == "," and s.words[whole.end + 1].isalpha()):
         return whole
     for key, part in ("and_a_half", 0.5), ("and_a_quarter", 0.25):
         if (end := s.skip(key, whole.end)) > whole.end and not s.language.units.at(words, end):

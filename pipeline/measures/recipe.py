@@ -10,13 +10,10 @@ from pipeline.measures.sentences import Sentence, split
 from pipeline.measures.text import fold, plain_words
 from pipeline.measures.wordlists import Language, Tags, load
 
-_FIGURE = re.compile(r"[0-9](?:[0-9][0-9]|[0-9](?:[,)]|\.?$| or| unt)|'| ?[cfhjmstu]\b)|[½¼¾] ?[hjmstu]\b")
+# It opens with one character class, which lets the search skip ahead.
+_FIGURE = re.compile(r"[0-9½¼¾°℃℉](?:(?<=[°℃℉])|[0-9](?:[0-9,)]|\.?$| or| unt)|'| ?[cfhjmstu]\b)")
 _SCALE = re.compile(r"(?:°|degrees?|[0-9][0-9]) ?([cf])(?:\b|elsius|ahrenheit)")
 _LOOK_BACK = 8  # sentences
-
-
-def _has_figure(folded: str) -> bool:
-    return "°" in folded or "℃" in folded or "℉" in folded or _FIGURE.search(folded) is not None
 
 
 def _has_level(words: list[str], language: Language) -> bool:
@@ -59,7 +56,7 @@ class Recipe:
             folded = self._folded[step][start:end]
             words = plain_words(folded)
             language = self._language_of(words) if self._others else self.language
-            if not language.triggers.isdisjoint(words) or _has_figure(folded) or _has_level(words, language):
+            if not language.triggers.isdisjoint(words) or _has_level(words, language) or _FIGURE.search(folded):
                 yield index, self.sentence(index, language)
 
     def earlier(self, index: int) -> Iterator[Sentence]:

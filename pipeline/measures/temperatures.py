@@ -115,7 +115,7 @@ def _dial(s: Sentence, i: int) -> _Figure | None:
 def _add_restatements(s: Sentence, span: Span) -> None:
     """Take in "(175 degrees C)" and "/180C fan/gas 6"."""
     for _ in range(5):
-        if not any(word[:1].isdigit() for word in s.words[span.end : span.end + 12]):
+        if span.end >= s.size or not any(word[:1].isdigit() for word in s.words[span.end : span.end + 12]):
             break
         at, fan, signs = span.end, s.follows("fan", span.start - (s.words[span.start - 1] == ":")), False
         for _ in range(12):
@@ -132,7 +132,8 @@ def _add_restatements(s: Sentence, span: Span) -> None:
             not other.marked and (s.starts("to", other.end) or s.language.units.at(s.words, other.end))
         ):
             break
-        fan_after = any(s.starts("fan", n) for n in range(other.end, min(other.end + 7, s.size)))
+        ahead = range(other.end, min(other.end + 7, s.size))
+        fan_after = (not span.unit or other.unit in (None, span.unit)) and any(s.starts("fan", n) for n in ahead)
         negative = _is_minus(s, at - 1) and (span.low or 0) < 33
         value = -other.low if negative else other.low
         if not _restates(span, other._replace(low=value), fan or fan_after, signs and s.is_gap(other.end)):

@@ -32,7 +32,8 @@ class _Time:
         beside = spans[max(n - 2, 0) : n + 3]
         self.is_hot = len(beside) > 1 and any(map(self._is_beside, filter(_is_hot, beside)))
         self.about = s.back("about", span.start)
-        self.start = s.back("about", s.back("padding", self.about))
+        padded = s.back("padding", self.about)
+        self.start = s.back("about", padded) if padded < span.start else padded
 
     def _is_beside(self, heat: Span) -> bool:
         start, end = min(heat.end, self.span.end), max(heat.start, self.span.start)
