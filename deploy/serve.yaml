@@ -14,7 +14,7 @@ applications:
     args:
       engine: auto
       device: auto  # takes what the cluster has now; gpu waits for the autoscaler
-      workers: [1, 4]
+      # workers: [1, 4]  # by default, from one replica to one for each GPU, or for each node
       text_model: null  # for fill and generate; null is the default general model
       no_auth: false
     # As it stands, every node must have recipe-measures installed. `serve deploy` uploads nothing, so otherwise put

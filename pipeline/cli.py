@@ -1,10 +1,9 @@
 """From arguments to settings, then one call."""
 
-import argparse
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 
 from pipeline.arguments import build_parser
@@ -14,15 +13,26 @@ from pipeline.settings import Settings
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
+
+    def run() -> None:
         from pipeline import commands
 
-        getattr(commands, arguments.command)(arguments, _settings(arguments))
+        given = {field.name: getattr(arguments, field.name, None) for field in fields(Settings)}
+        settings = Settings.of(**{name: value for name, value in given.items() if value is not None})
+        getattr(commands, arguments.command)(arguments, settings)
+
+    if not (getattr(arguments, "inputs", None) and arguments.output):
+        return guarded(run)
+    return guarded(run, f" Finished work is kept; the same command{' without --redo' * arguments.redo} resumes.")
+
+
+def guarded(run: Callable[[], None], if_interrupted: str = "") -> int:
+    """Run a command, and turn its failure into one sentence and an exit status."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        run()
     except KeyboardInterrupt:
-        print(
-            "Interrupted." + " Finished work is kept; the same command resumes." * _is_job(arguments), file=sys.stderr
-        )
+        print(f"Interrupted.{if_interrupted}", file=sys.stderr)
         return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -34,15 +44,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"error: {printable(_explain(error))}", file=sys.stderr)
         return error.exit_status if isinstance(error, JobError) else 1
     return 0
-
-
-def _settings(arguments: argparse.Namespace) -> Settings:
-    given = {field.name: getattr(arguments, field.name, None) for field in fields(Settings)}
-    return Settings.of(**{name: value for name, value in given.items() if value is not None})
-
-
-def _is_job(arguments: argparse.Namespace) -> bool:
-    return bool(getattr(arguments, "inputs", None) and arguments.output)
 
 
 def _explain(error: Exception) -> str:

@@ -4,9 +4,11 @@ import logging
 import math
 import os
 import secrets
+import signal
 import socket
 import sys
 import tempfile
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -73,16 +75,19 @@ def connect(address: str | None) -> Iterator[Cluster]:
     if not debug:
         os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
         warnings.filterwarnings("ignore", module=r"ray\.")
+    if "ray" not in sys.modules:
+        os.environ["RAY_ENABLE_AUTO_CONNECT"] = "0"  # or a thread that outlives Ctrl-C would start another Ray
     import ray
 
     if ray.is_initialized():
         yield survey(private=False)
         return
     quiet = {"logging_level": logging.ERROR, "log_to_driver": debug}
+    on_terminate = signal.getsignal(signal.SIGTERM)
     with tempfile.TemporaryDirectory(prefix="recipe-measures-home-") as home:
         try:
             if address == "local":
-                with _borrowed_home(Path(home)):
+                with borrowed_home(Path(home)):
                     ray.init("local", include_dashboard=False, **quiet)
             else:
                 # A job's working directory carries the code already.
@@ -90,7 +95,11 @@ def connect(address: str | None) -> Iterator[Cluster]:
                 _check_reachable(address)
                 ray.init(address, runtime_env=code, **quiet)
         except ConnectionError as error:
-            raise JobError(f"No Ray cluster answers at {address}; check --address.") from error
+            raise JobError(
+                f"No Ray cluster answers at {address.rpartition('@')[2].split('?')[0]}; check --address."
+            ) from error
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, on_terminate)  # Ray's own handler would exit without a last commit
         try:
             yield survey(private=address == "local")
         finally:
@@ -139,7 +148,7 @@ def _check_reachable(address: str) -> None:
 
 
 @contextmanager
-def _borrowed_home(home: Path) -> Iterator[None]:
+def borrowed_home(home: Path) -> Iterator[None]:
     """Ray probes cloud metadata addresses at start unless the home folder has a bootstrap file.
 
     So it gets a home with one, and with links to all that the real home holds, such as caches and credentials.

@@ -20,7 +20,7 @@ _LOG_SECONDS = 15.0
 
 def printable(text: str) -> str:
     """A recipe's title or a file's name must not be able to send escape codes to the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text)
 
 
 class Display:

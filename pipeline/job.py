@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from pipeline.workers import Parcel
 
 COMMIT_SECONDS = 20.0  # the first commits come sooner
-_OWN_FILES = ("recipes/", "filled/", "generated/", "runs/", "_lease", ".draft-")
 
 
 def run_job(names: Sequence[str], out: str, settings: Settings, display: Display | None = None) -> Summary:
@@ -35,12 +34,17 @@ def run_job(names: Sequence[str], out: str, settings: Settings, display: Display
     summary = Summary(list(names), root, settings)
     model = find_model(settings)
     task = make_task(settings, model)
-    inputs = list_inputs(names, [f"{root}/{name}" for name in _OWN_FILES])
-    _require_something(inputs, names)
     with Lease(root, display.say) as lease:
         output = Output(root, task.folder, task.schema, task.version, settings.redo, lease.check)
+        inputs = list_inputs(names)
+        _require_something(inputs, names)
+        for uri in inputs.unlisted:
+            display.say(f"{storage.shown(uri)} could not be listed in full, so no row of it is removed.")
         reading = digest(read_options(settings))[:6]  # other options find other records
-        versions = {uri: source.version and f"{source.version}-{reading}" for uri, source in inputs.sources.items()}
+        versions = {
+            uri: source.version and f"{source.version}-{reading}{'n' * source.named}"
+            for uri, source in inputs.sources.items()
+        }
         todo = [source for uri, source in inputs.sources.items() if not output.is_current(uri, versions[uri])]
         summary.begin(output, files=len(inputs.sources), to_read=len(todo), ignored=inputs.ignored)
         with summary.recorded(output):

@@ -11,6 +11,7 @@ import pyarrow as pa
 from pipeline import stages, start
 from pipeline.engines.engine import Engine
 from pipeline.engines.types import Answer, Listener
+from pipeline.errors import UsageError
 from pipeline.model.locate import Model, find_model
 from pipeline.records import Record
 from pipeline.settings import Settings
@@ -34,6 +35,8 @@ class Runner:
 
             self.engine = Engine(TorchBackend(*loaded, settings))
         elif self.model:
+            if settings.device == "gpu" and not start.has_accelerator():
+                raise UsageError("This machine has no GPU that torch can use; drop --device gpu.")
             self.engine = start.start_engine(settings, self.model)
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()

@@ -57,7 +57,8 @@ class Settings:
     @classmethod
     def of(cls, **options: Any) -> "Settings":
         """From a command line, a YAML file or a call, which give lists where this class keeps tuples."""
-        return cls(**options | {name: tuple(value) for name, value in options.items() if isinstance(value, list)})
+        options.update({name: tuple(value) for name, value in options.items() if isinstance(value, list)})
+        return cls(**options)
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
@@ -97,7 +98,7 @@ class Settings:
             (not 0 <= self.temperature <= 2, "--temperature must lie between 0 and 2."),
             (self.top_k < 0, "--top-k must be 0 (off) or more."),
             (not 0 <= self.top_p <= 1, "--top-p must lie between 0 (off) and 1."),
-            (not 0 < self.repetition_penalty <= 10, "--repetition-penalty must be above 0, and 10 at most."),
+            (not 0.1 <= self.repetition_penalty <= 10, "--repetition-penalty must lie between 0.1 and 10."),
             (self.seed is not None and not 0 <= self.seed < 2**63, "--seed must lie between 0 and 2**63 - 1."),
             ("" in self.stop, "--stop cannot be empty."),
         ]
@@ -108,9 +109,9 @@ class Tuning:
     """How `train` tunes."""
 
     base: str = GENERAL_MODEL
-    layers: int = 12
+    layers: int = 8
     rank: int = 16
-    epochs: int = 2
-    learning_rate: float = 1e-3
+    epochs: int = 3
+    learning_rate: float = 3e-4
     batch: int = 16
     seed: int = 0

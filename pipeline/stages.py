@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pyarrow as pa
@@ -32,7 +32,10 @@ def identify(task: Task, records: Iterable[Record]) -> list[Item]:
 def select(task: Task, items: Iterable[Item]) -> None:
     for item in items:
         if not item.record.error and not item.known:
-            item.state, item.prompts = task.select(item.record)
+            try:
+                item.state, item.prompts = task.select(item.record)
+            except Exception as error:  # one record in millions must not end every rerun at the same place
+                item.record = replace(item.record, error=f"a fault in recipe-measures: {error!r}")
 
 
 async def infer(engine: Engine, items: Sequence[Item]) -> None:

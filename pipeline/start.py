@@ -18,6 +18,12 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def has_accelerator() -> bool:
+    import torch
+
+    return torch.cuda.is_available() or torch.backends.mps.is_available()
+
+
 def choose_engine(settings: Settings, has_gpu: bool, has_vllm: bool) -> str:
     engine = settings.engine
     if engine == "auto" and (settings.device_map or settings.max_memory):

@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 PATIENCE = 60.0  # seconds to keep trying a store that has answered before
 FIRST_PATIENCE = 3.0  # and one that never has: more likely a wrong address than an outage
+REFUSED = "was refused; check the credentials and their rights"
 _REFUSALS = re.compile(r"ACCESS_DENIED|INVALID_ACCESS_KEY|SIGNATURE_DOES_NOT|PERMISSION_DENIED|UNAUTHENT|status 40[13]")
 _answered: set[str] = set()
 
@@ -40,6 +41,8 @@ class Listing:
 
 def absolute(name: str) -> str:
     if name.startswith(("s3://", "gs://")):
+        if re.match(r"..://([^/]*@|[^/]*:.*@)", name):
+            raise UsageError("Credentials do not belong in an address; set the AWS_* variables.")
         return name.rstrip("/")
     if name.startswith("file://"):
         name = shown(name)
@@ -203,11 +206,11 @@ def _remote(uri: str, call: Callable[[Any, str], T]) -> T:
         except FileNotFoundError:
             raise
         except ValueError as error:
-            raise StorageError(f"{uri} is not a valid address: {error}") from error
+            raise OSError(f"{uri} is not a valid address: {error}") from error
         except OSError as error:
             # The store's own words are left out of a refusal: they can quote the key that was tried.
             if _REFUSALS.search(str(error)):
-                raise PermissionError(f"access to {uri} was refused; check the credentials and their rights") from None
+                raise PermissionError(f"access to {uri} {REFUSED}") from None
             if re.search("NO_SUCH_BUCKET|Bucket '.*' not found", str(error)):
                 raise StorageError(f"The bucket {bucket} does not exist.") from None
             if time.monotonic() > give_up:
@@ -227,7 +230,7 @@ class _RangeReader(io.RawIOBase):
 
         self._uri, self._at = uri, 0
         if is_local(uri):
-            self._file = pyarrow.OSFile(shown(uri))
+            self._file = pyarrow.OSFile(os.fsencode(shown(uri)))
         else:
             self._file = _remote(uri, lambda fs, path: fs.open_input_file(path))
         self._size = self._file.size()

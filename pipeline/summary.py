@@ -49,7 +49,7 @@ class Summary:
         self.counts.update(parcel.counts)
         self.counts["files_skipped"] += list(parcel.delivery.totals.values()).count(0)
         if parcel.worker:
-            worker = self.workers.setdefault(parcel.worker[0], {"engine": parcel.worker[1], "records": 0})
+            worker = self.workers.setdefault(parcel.worker.name, asdict(parcel.worker) | {"records": 0})
             worker["records"] += parcel.counts["records"]
             self._first_engine = min(self._first_engine or parcel.began, parcel.began)
         else:

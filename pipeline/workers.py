@@ -33,12 +33,22 @@ from pipeline.tasks.task import Task
 PARCEL_CHARACTERS = 2 << 20
 
 
+@dataclass(frozen=True)
+class Worker:
+    """The inference actor that answered a parcel."""
+
+    name: str
+    node: str
+    gpus: int
+    engine: str
+
+
 @dataclass
 class Parcel:
     items: list[Item] = field(default_factory=list)
     delivery: Delivery = field(default_factory=lambda: Delivery(None, [], [], {}))
     counts: Counter[str] = field(default_factory=Counter)
-    worker: tuple[str, str] | None = None  # the inference actor's id, and what it runs
+    worker: Worker | None = None
     began: float = field(default_factory=time.time)  # when reading began or, if later, an engine was ready
 
     @contextmanager
@@ -113,7 +123,10 @@ class Infer:
                 os._exit(1)  # it would fail every call from now on; Ray replaces the actor and repeats its tasks
             raise
         parcel.counts.update(engine.take_counts())
-        parcel.worker = (ray.get_runtime_context().get_node_id()[:8] + f"-{os.getpid()}", engine.backend.description)
+        context = ray.get_runtime_context()
+        parcel.worker = Worker(
+            context.get_worker_id()[:12], context.get_node_id(), len(ray.get_gpu_ids()), engine.backend.description
+        )
         parcel.began = self._ready
 
     def _start(self) -> Engine:

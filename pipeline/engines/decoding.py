@@ -4,7 +4,7 @@
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from torch.nn.functional import pad
 from transformers import DynamicCache, RepetitionPenaltyLogitsProcessor, TopKLogitsWarper, TopPLogitsWarper
 from transformers.cache_utils import DynamicLayer
 
-from pipeline.engines.types import Completion, Request
+from pipeline.engines.types import Completion, Rejected, Request
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class Row:
     def __init__(self, request: Request, vocabulary: Vocabulary, cancelled: Callable[[], bool]) -> None:
         self.request, self.vocabulary, self.cancelled = request, vocabulary, cancelled
         self.known = min(request.past.length, len(request.tokens) - 1) if request.past else 0
+        self.new = len(request.tokens) - self.known
         self.tokens: list[int] = []
         self.text, self.reason, self.said = "", "", 0
         self.past: Past | None = None
@@ -57,11 +58,16 @@ class Row:
         seed = request.sampling.seed
         self.random = torch.Generator().manual_seed(int.from_bytes(os.urandom(7)) if seed is None else seed)
 
+    def completion(self) -> Completion:
+        if self.matcher and self.matcher.is_error():
+            raise Rejected(f"the values cannot be constrained: {self.matcher.get_error().splitlines()[0][:200]}")
+        return Completion(self.text, self.tokens, self.reason, self.new, self.past)
+
     def choose(self, logits: torch.Tensor) -> int:
         """Penalty, temperature, top-k, top-p: the order that vLLM uses."""
         sampling, allowed = self.request.sampling, self.request.allowed
         if allowed:
-            return allowed[int(logits[allowed].argmax())]
+            return allowed[int((logits[allowed] + torch.tensor(sampling.bias or 0.0)).argmax())]
         scores = logits[None].clone()
         if self.matcher:
             open_tokens = torch.frombuffer(bytearray(self.matcher.compute_logit_bias()), dtype=torch.uint8)
@@ -78,13 +84,18 @@ class Row:
             scores = TopPLogitsWarper(sampling.top_p)(None, scores)
         return int(torch.multinomial(scores.softmax(-1), 1, generator=self.random))
 
+    def _decoded(self) -> str:
+        """Decoded after the end of the prompt, since some tokenizers drop a text's first space."""
+        decode, before = self.vocabulary.tokenizer.decode, self.request.tokens[-4:]
+        return decode(before + self.tokens, skip_special_tokens=True)[len(decode(before, skip_special_tokens=True)) :]
+
     def accept(self, token: int) -> None:
         sampling = self.request.sampling
         if token in self.vocabulary.ends and not self.request.allowed:
             self.reason = "end"
         else:
             self.tokens.append(token)
-            self.text = self.vocabulary.tokenizer.decode(self.tokens, skip_special_tokens=True)
+            self.text = self._decoded()
             if self.matcher:
                 self.matcher.consume_token(token)
             if stops := [at for stop in sampling.stop if (at := self.text.find(stop)) >= 0]:
@@ -102,7 +113,8 @@ class Row:
 
 
 @torch.inference_mode()
-def decode(model: Any, rows: list[Row]) -> list[Completion]:
+def decode(model: Any, rows: list[Row]) -> Iterator[None]:
+    """Fills the rows in, and yields between steps."""
     cache = DynamicCache(config=model.config)
     # Sliding-window and state-space caches cannot be cut up by row, so such models compute every prompt whole.
     divisible = all(type(layer) is DynamicLayer for layer in cache.layers)
@@ -133,7 +145,8 @@ def decode(model: Any, rows: list[Row]) -> list[Completion]:
                     row.past = Past(int(real.sum()), layers)
         going = [index for index, row in enumerate(running) if not row.reason]
         if not going:
-            return [Completion(r.text, r.tokens, r.reason, len(r.request.tokens) - r.known, r.past) for r in rows]
+            return
+        yield
         if divisible and len(going) < len(running):
             cache.batch_select_indices(torch.tensor(going))
             mask, running = mask[going], [running[index] for index in going]

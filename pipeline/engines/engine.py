@@ -1,17 +1,20 @@
 """Turns prompts into token requests for a backend, the same way for all of them, and remembers repeats."""
 
 import asyncio
+import re
 from collections import Counter, OrderedDict
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from pipeline.engines.types import Answer, Backend, Completion, Listener, Prompt, Request, Sampling
+from pipeline.engines.types import Answer, Backend, Completion, Listener, Prompt, Rejected, Request, Sampling
 from pipeline.errors import UsageError
 
 REMEMBERED_ANSWERS = 200_000  # of one token each, to prompts of a line: about 100 MB
 _REMEMBERED_PREFIXES = 8
+_LONG = 2000  # characters; fewer such prompts are under way at once, since each holds its cache meanwhile
 _SLOT = "\ue000"  # stands for the user's text while the chat template is rendered
 
 
@@ -31,6 +34,7 @@ class Engine:
         self._asked: dict[Prompt, _Shared] = {}
         self._prefixes: OrderedDict[tuple[int, ...], asyncio.Future[Completion]] = OrderedDict()
         self._slots = asyncio.Semaphore(backend.capacity)
+        self._long_slots = asyncio.Semaphore(backend.capacity // 8)
         self._frame = lru_cache(_REMEMBERED_PREFIXES)(self._make_frame)
         self._first_tokens = lru_cache(64)(self._find_first_tokens)
 
@@ -70,34 +74,39 @@ class Engine:
         return counts
 
     async def _ask(self, prompt: Prompt, listener: Listener | None) -> Answer:
-        async with self._slots:
-            head, tail = self._frame(prompt.prefix, prompt.chat)
-            text = self._encode(prompt.text)
-            leads = [self._encode(turn.lead) for turn in prompt.turns]
-            context = self.backend.context
-            reserve = sum(turn.sampling.max_tokens + len(turn.close) for turn in prompt.turns)
-            if prompt.may_cut:
-                reserve = min(reserve, context // 2)
-            room = context - len(head) - len(tail) - sum(map(len, leads)) - reserve
-            if len(text) > room and not (prompt.may_cut and room > 0):
-                return Answer(error=f"the prompt does not fit the context of {context} tokens; raise --seq-length")
-            tokens = head + text[max(len(text) - room, 0) :] + tail
-            if not tokens and not leads[0]:
-                return Answer(error="the prompt is empty")
-            past = await self._prefix_past(head) if prompt.prefix else None
-            texts, reasons = [], []
-            for number, (turn, lead) in enumerate(zip(prompt.turns, leads, strict=True), 1):
-                tokens = tokens + lead
-                sampling = turn.sampling
-                if len(tokens) + sampling.max_tokens > context:
-                    sampling = replace(sampling, max_tokens=context - len(tokens))
-                allowed = self._first_tokens(sampling.choices) if sampling.choices else None
-                done = await self._complete(Request(tokens, sampling, allowed, past, number < len(leads), listener))
-                texts.append(sampling.choices[allowed.index(done.tokens[0])] if allowed else done.text)
-                reasons.append("end" if allowed else done.finish_reason)
-                tokens = tokens + done.tokens + (self._encode(turn.close) if reasons[-1] == "length" else [])
-                past = done.past
-            return Answer(tuple(texts), tuple(reasons), prompt_cut=len(text) > room)
+        async with self._long_slots if len(prompt.text) > _LONG else nullcontext(), self._slots:
+            try:
+                return await self._take_turns(prompt, listener)
+            except Rejected as error:
+                return Answer(error=str(error))
+
+    async def _take_turns(self, prompt: Prompt, listener: Listener | None) -> Answer:
+        head, tail = self._frame(prompt.prefix, prompt.chat)
+        text, leads = self._encode(prompt.text), [self._encode(turn.lead) for turn in prompt.turns]
+        context = self.backend.context
+        reserve = sum(turn.sampling.max_tokens + len(turn.close) for turn in prompt.turns)
+        if prompt.may_cut:
+            reserve = min(reserve, context // 2)
+        room = context - len(head) - len(tail) - sum(map(len, leads)) - reserve
+        if len(text) > room and not (prompt.may_cut and room > 0):
+            raise Rejected(f"the prompt does not fit the context of {context} tokens; raise --seq-length")
+        tokens = head + text[max(len(text) - room, 0) :] + tail
+        if not tokens and not leads[0]:
+            raise Rejected("the prompt is empty")
+        past = await self._prefix_past(head) if prompt.prefix else None
+        texts, reasons = [], []
+        for number, (turn, lead) in enumerate(zip(prompt.turns, leads, strict=True), 1):
+            tokens, sampling = tokens + lead, turn.sampling
+            if len(tokens) + sampling.max_tokens > context:
+                sampling = replace(sampling, max_tokens=context - len(tokens))
+            allowed = self._first_tokens(sampling.choices) if sampling.choices else None
+            done = await self._complete(Request(tokens, sampling, allowed, past, number < len(leads), listener))
+            whole = allowed or (done.finish_reason == "length" and re.fullmatch(sampling.pattern or "(?!)", done.text))
+            texts.append(sampling.choices[allowed.index(done.tokens[0])] if allowed else done.text)
+            reasons.append("end" if whole else done.finish_reason)
+            tokens = tokens + done.tokens + (self._encode(turn.close) if reasons[-1] == "length" else [])
+            past = done.past
+        return Answer(tuple(texts), tuple(reasons), prompt_cut=len(text) > room)
 
     async def _complete(self, request: Request) -> Completion:
         done = await self.backend.complete(request)
@@ -113,7 +122,11 @@ class Engine:
             self._prefixes[key] = asyncio.ensure_future(self._complete(Request(head, Sampling(), keep_past=True)))
             if len(self._prefixes) > _REMEMBERED_PREFIXES:
                 self._prefixes.popitem(last=False)
-        return (await asyncio.shield(self._prefixes[key])).past
+        try:
+            return (await asyncio.shield(self._prefixes[key])).past
+        except Exception:
+            self._prefixes.pop(key, None)  # the next prompt tries again
+            raise
 
     def _make_frame(self, prefix: str, chat: bool) -> tuple[list[int], list[int]]:
         """The tokens before and after the user's text."""

@@ -29,7 +29,6 @@ def vllm_arguments(settings: Settings, capability: Capability | None, quantized:
     arguments: dict[str, Any] = {
         "tensor_parallel_size": settings.tensor_parallel,
         "trust_remote_code": settings.trust_remote_code,
-        "enable_prefix_caching": True,
         "generation_config": "vllm",  # a model's own sampling defaults would make the two engines differ
         "structured_outputs_config": {"backend": "guidance"},
         "disable_log_stats": True,

@@ -2,10 +2,14 @@
 
 import asyncio
 import tempfile
+import time
+from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import psutil
 import torch
 
 from pipeline.engines import hardware
@@ -13,6 +17,12 @@ from pipeline.engines.decoding import Row, Vocabulary, decode
 from pipeline.engines.types import Completion, Request
 from pipeline.errors import EngineError, UsageError
 from pipeline.settings import Settings
+
+Waiting = tuple[Row, asyncio.Future[None]]
+
+_TURN_SECONDS = 3.0
+_BATCHES_AT_ONCE = 3
+_CACHE_PER_TOKEN = 16  # a batch's cache holds this many times the tokens that it computes in one step
 
 
 class TorchBackend:
@@ -27,7 +37,7 @@ class TorchBackend:
         self.capacity = 128 if on_cpu else 512
         self._batch_tokens = 1024 if on_cpu else 16384
         self._vocabulary = Vocabulary(model, tokenizer)
-        self._waiting: list[tuple[Request, asyncio.Future[Completion]]] = []
+        self._waiting: list[Waiting] = []
         self._runner: asyncio.Future[None] | None = None
         self._thread = ThreadPoolExecutor(1, initializer=torch.set_num_threads, initargs=(torch.get_num_threads(),))
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
@@ -52,11 +62,13 @@ class TorchBackend:
         return backend
 
     async def complete(self, request: Request) -> Completion:
-        future: asyncio.Future[Completion] = asyncio.get_running_loop().create_future()
-        self._waiting.append((request, future))
+        future: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        row = Row(request, self._vocabulary, future.cancelled)
+        self._waiting.append((row, future))
         if self._runner is None or self._runner.done():
             self._runner = asyncio.ensure_future(self._run())
-        return await future
+        await future
+        return row.completion()
 
     def close(self) -> None:
         self._thread.shutdown(cancel_futures=True)
@@ -64,55 +76,67 @@ class TorchBackend:
             self._scratch.cleanup()
 
     async def _run(self) -> None:
-        loop = asyncio.get_running_loop()
-        while batch := self._next_batch():
+        """Batches take turns, so that one long answer holds up neither its own batch nor later ones."""
+        turns: deque[tuple[Iterator[None], list[Waiting]]] = deque()
+        while True:
+            if len(turns) < _BATCHES_AT_ONCE and (batch := self._next_batch()):
+                turns.appendleft((decode(self.model, [row for row, _ in batch]), batch))
+            if not turns:
+                return
+            steps, batch = turns.popleft()
+            failure = None
             try:
-                rows = [Row(request, self._vocabulary, future.cancelled) for request, future in batch]
-                results = await loop.run_in_executor(self._thread, decode, self.model, rows)
+                if await asyncio.get_running_loop().run_in_executor(self._thread, _advance, steps):
+                    turns.append((steps, batch))
             except Exception as error:
-                for _, future in batch:
-                    if not future.done():
-                        future.set_exception(EngineError(f"The model failed: {error}"))
-                continue
-            for (_, future), result in zip(batch, results, strict=True):
-                if not future.done():
-                    future.set_result(result)
+                self.dead |= isinstance(error, torch.AcceleratorError)  # CUDA does not recover within a process
+                failure = EngineError(f"The model failed: {error}")
+            for row, future in batch:
+                if not future.done() and (row.reason or failure):
+                    future.set_exception(failure) if failure and not row.reason else future.set_result(None)
 
-    def _next_batch(self) -> list[tuple[Request, asyncio.Future[Completion]]]:
+    def _next_batch(self) -> list[Waiting]:
         """The oldest request, and those nearest to it in length, since padding is computed like any token."""
         self._waiting = [entry for entry in self._waiting if not entry[1].done()]
         if not self._waiting:
             return []
         oldest = self._waiting[0][0]
-        length = _new_tokens(oldest)
         # One-token answers cost only their prompts; longer ones gain more from company than they lose to padding.
-        slack, budget = (0.2, 1) if oldest.sampling.max_tokens == 1 else (2.0, 4)
-        near = [entry for entry in self._waiting if abs(_new_tokens(entry[0]) - length) <= slack * length + 1]
-        near.sort(key=lambda entry: abs(_new_tokens(entry[0]) - length))
-        batch = near[: max(budget * self._batch_tokens // length, 1)]
+        slack, budget = (0.2, 1) if oldest.request.sampling.max_tokens == 1 else (2.0, 4)
+        near = [entry for entry in self._waiting if abs(entry[0].new - oldest.new) <= slack * oldest.new + 1]
+        near.sort(key=lambda entry: abs(entry[0].new - oldest.new))
+        batch: list[Waiting] = []
+        longest = 0
+        for row, future in near[: max(budget * self._batch_tokens // oldest.new, 1)]:
+            longest = max(longest, len(row.request.tokens) + row.request.sampling.max_tokens)
+            if batch and longest * (len(batch) + 1) > _CACHE_PER_TOKEN * self._batch_tokens:
+                break
+            batch.append((row, future))
         taken = {future for _, future in batch}
         self._waiting = [entry for entry in self._waiting if entry[1] not in taken]
         return batch
 
 
-def _new_tokens(request: Request) -> int:
-    return max(len(request.tokens) - (request.past.length if request.past else 0), 1)
+def _advance(steps: Iterator[None]) -> bool:
+    """Decode for one turn, and say whether there is more to do."""
+    ends = time.monotonic() + _TURN_SECONDS
+    return any(time.monotonic() > ends for _ in steps)
 
 
 def _best_device() -> str:
     return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
 
 
-def _memory(settings: Settings, device: str) -> dict[int | str, int]:
+def _memory(settings: Settings, device: str) -> dict[Any, int]:
     """What accelerate may put on each device. The rest of the model goes to disk."""
     from accelerate.utils import convert_file_size_to_int, get_max_memory
 
-    free = {place: size for place, size in get_max_memory().items() if device != "cpu" or place == "cpu"}
+    free: dict[Any, int] = {"cpu": psutil.virtual_memory().available} if device == "cpu" else get_max_memory()
     if settings.device_map not in (None, "auto"):
         wanted = [int(index) for index in str(settings.device_map).split(",")]
         if missing := [index for index in wanted if index not in free]:
             raise UsageError(f"--device-map names GPU {missing[0]}, which this machine does not have.")
-        free = {place: free[place] for place in [*wanted, "cpu"]}
+        free = {place: free[place] for place in [*wanted, "cpu"] if place in free}
     if settings.max_memory:
         try:
             cap = convert_file_size_to_int(settings.max_memory)

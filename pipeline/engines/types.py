@@ -17,6 +17,7 @@ class Sampling:
     seed: int | None = None
     stop: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()  # the answer is one of these, told by its first token
+    bias: tuple[float, ...] = ()  # added to the logit of each choice
     pattern: str | None = None  # the answer matches this regular expression
 
 
@@ -63,6 +64,10 @@ class Completion:
     finish_reason: str
     computed: int  # prompt tokens that no cache held
     past: Any = None
+
+
+class Rejected(Exception):
+    """A backend cannot answer this one request. Others are not affected."""
 
 
 class Backend(Protocol):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.engines import hardware
-from pipeline.engines.types import Completion, Request
+from pipeline.engines.types import Completion, Rejected, Request
 from pipeline.errors import EngineError
 from pipeline.settings import Settings
 
@@ -37,6 +37,7 @@ class VllmBackend:
         return bool(self._llm.errored)
 
     async def complete(self, request: Request) -> Completion:
+        from vllm.exceptions import VLLMValidationError
         from vllm.v1.engine.exceptions import EngineDeadError
 
         said = 0
@@ -50,9 +51,11 @@ class VllmBackend:
                     said = len(output.text)
         except EngineDeadError as error:
             raise EngineError("The vLLM engine died; its log is with the worker's.") from error
+        except (VLLMValidationError, ValueError) as error:
+            raise Rejected(f"vLLM refused the prompt: {str(error)[:200]}") from error
         tokens, reason = list(output.token_ids), output.finish_reason
         if reason not in ("stop", "length"):
-            raise EngineError(f"vLLM ended a request with the reason {reason!r}.")
+            raise Rejected(f"vLLM ended the answer with the reason {reason!r}")
         if reason == "stop" and not isinstance(output.stop_reason, str):
             tokens, reason = tokens if request.allowed else tokens[:-1], "end"
         return Completion(output.text, tokens, reason, len(request.tokens) - (result.num_cached_tokens or 0))
@@ -74,6 +77,7 @@ def _parameters(request: Request) -> Any:
         seed=sampling.seed,
         stop=list(sampling.stop),
         allowed_token_ids=request.allowed,
+        logit_bias={t: b for t, b in zip(request.allowed or (), sampling.bias, strict=False) if b} or None,
         detokenize=request.allowed is None,
         structured_outputs=StructuredOutputsParams(regex=sampling.pattern) if sampling.pattern else None,
         output_kind=RequestOutputKind.CUMULATIVE if request.listener else RequestOutputKind.FINAL_ONLY,

@@ -8,12 +8,14 @@ from pathlib import PurePosixPath
 from typing import BinaryIO
 
 from pipeline import storage
+from pipeline.errors import StorageError
 from pipeline.records import ReadOptions, Record
 from pipeline.sources import read_records
 from pipeline.sources.listing import THREADS, Source
 
 GROUP_FILES = 500
 GROUP_BYTES = 4 << 20  # a file above this is alone in its group, and streamed
+_REFUSALS = 20  # so many in a row are a fault of the credentials, and not of the files
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +45,11 @@ def read_group(sources: Sequence[Source], options: ReadOptions) -> Iterator[Read
     with ThreadPoolExecutor(THREADS) as threads:
         # Threads hide a store's latency; on a disk they only contend for the interpreter.
         opened = map(_open, sources) if all(storage.is_local(s.uri) for s in sources) else threads.map(_open, sources)
+        refused = 0
         for source, stream in zip(sources, opened, strict=True):
+            refused = refused + 1 if isinstance(stream, str) and storage.REFUSED in stream else 0
+            if refused >= min(max(len(sources), 2), _REFUSALS):
+                raise StorageError(f"File after file is refused, the last being {source.uri}; check the credentials.")
             if isinstance(stream, str):
                 name = PurePosixPath(storage.shown(source.uri)).stem.encode(errors="replace").decode()
                 yield Reading(source.uri, Record(source.uri, None, name, error=stream), 1, unavailable=True)
@@ -57,6 +63,12 @@ def read_group(sources: Sequence[Source], options: ReadOptions) -> Iterator[Read
                 yield Reading(source.uri, last, total)
 
 
+def read_all(sources: Iterable[Source]) -> list[Record]:
+    """The recipes of some files, in order and in memory."""
+    readings = (reading for group in make_groups(sources) for reading in read_group(group, ReadOptions()))
+    return [reading.record for reading in readings if reading.record]
+
+
 def _open(source: Source) -> BinaryIO | str:
     """A stream, or why there is none."""
     if source.problem:
@@ -66,5 +78,5 @@ def _open(source: Source) -> BinaryIO | str:
         return storage.open_stream(source.uri) if source.size > GROUP_BYTES else io.BytesIO(storage.read(source.uri))
     except FileNotFoundError:
         return "the file was not found"
-    except PermissionError as error:
+    except OSError as error:
         return error.strerror or str(error)

@@ -4,10 +4,11 @@ import glob
 import os
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from pipeline import storage
 from pipeline.errors import StorageError, UsageError
@@ -15,6 +16,10 @@ from pipeline.sources import is_ignored, looks_like_list
 
 THREADS = 32
 _MAGIC = re.compile(r"[*?\[]")
+# What a job writes, since OUT may lie inside an input folder.
+_OWN_FILE = re.compile(
+    r"/((recipes|filled|generated)/part-[0-9a-f]{16}\.parquet|runs/\d{8}T[\d.]+Z-\w{4}\.json|_lease)$"
+)
 _SETTLING_NS = 2 * 10**9
 
 
@@ -31,31 +36,38 @@ class Source:
 class Inputs:
     sources: dict[str, Source] = field(default_factory=dict)
     folders: list[str] = field(default_factory=list)  # listed in full and not empty: what they lack is gone
+    unlisted: list[str] = field(default_factory=list)  # folders with a part that could not be looked into
     ignored: int = 0
 
     def is_gone(self, uri: str) -> bool:
-        return uri not in self.sources and uri.startswith(tuple(self.folders)) and not is_ignored(uri)
+        return uri not in self.sources and any(
+            (uri + "/").startswith(folder) and not is_ignored(uri[len(folder) :]) for folder in self.folders
+        )
 
 
-def list_inputs(names: Sequence[str], output: Sequence[str] = ()) -> Inputs:
-    """`output` holds the prefixes of the job's own files, which may lie inside an input folder."""
+def list_inputs(names: Sequence[str]) -> Inputs:
     inputs = Inputs()
-    direct = [storage.absolute(name) for name in names if not name.startswith("@")]
+    direct = dict.fromkeys(storage.absolute(name) for name in names if not name.startswith("@"))
     listed = [uri for name in names if name.startswith("@") for uri in read_list(name[1:])]
-    uris = list(dict.fromkeys(direct + listed))
+    uris = list(direct | dict.fromkeys(listed))
     for bucket in {"/".join(uri.split("/")[:3]) for uri in uris if not storage.is_local(uri)}:
         storage.check_bucket(bucket)
-    with ThreadPoolExecutor(THREADS) as threads:
-        everywhere_local = all(map(storage.is_local, uris))
-        files = list(map(_file, uris) if everywhere_local else threads.map(_file, uris))
-    for uri, file in zip(uris, files, strict=True):
+    for uri, file in zip(uris, stat_files(uris), strict=True):
         if file is None:
-            _add_many(inputs, uri, tuple(output))
+            _add_many(inputs, uri)
             continue
         if uri in direct:
             _refuse_list(file)
         inputs.sources[uri] = file
     return inputs
+
+
+def stat_files(uris: Sequence[str]) -> list[Source | None]:
+    """None where a URI names no file."""
+    if all(map(storage.is_local, uris)):
+        return list(map(_file, uris))
+    with ThreadPoolExecutor(THREADS) as threads:  # in slices, since a future for each of a million takes gigabytes
+        return [file for at in range(0, len(uris), 4096) for file in threads.map(_file, uris[at : at + 4096])]
 
 
 def read_list(name: str) -> list[str]:
@@ -104,42 +116,45 @@ def _refuse_list(file: Source) -> None:
             raise UsageError(f"{name} looks like a list of files; to read the files that it names, pass @{name}")
 
 
-def _add_many(inputs: Inputs, uri: str, output: tuple[str, ...]) -> None:
+def _add_many(inputs: Inputs, uri: str) -> None:
     try:
         listing = storage.walk(uri)
-        is_pattern = not listing.entries and _MAGIC.search(storage.shown(uri))
-        entries = list(_matches(uri)) if is_pattern else listing.entries
+        is_pattern = not listing.entries and not _is_folder(uri) and _MAGIC.search(storage.shown(uri))
+        base, entries = _matches(uri) if is_pattern else (uri, listing.entries)
     except PermissionError as error:
         raise StorageError(f"Cannot list {storage.shown(uri)}: {error}.") from None
-    found = False
-    for entry in entries:
-        if entry.uri.startswith(output):
-            continue
-        if is_ignored(entry.uri.removeprefix(uri)):
-            inputs.ignored += 1
-        else:
-            found = True
-            inputs.sources.setdefault(entry.uri, _source(entry))
-    for locked in listing.unreadable:
-        inputs.sources.setdefault(
-            locked, Source(locked, problem="it cannot be opened: a broken link, or no permission")
-        )
-    if found and not is_pattern and not listing.unreadable:
+    entries = [entry for entry in entries if not _OWN_FILE.search(entry.uri.removeprefix(base))]
+    wanted = [entry for entry in entries if not is_ignored(entry.uri.removeprefix(base))]
+    inputs.ignored += len(entries) - len(wanted)
+    for entry in wanted:
+        inputs.sources.setdefault(entry.uri, _source(entry))
+    locked = [name for name in listing.unreadable if not is_ignored(name.removeprefix(base))]
+    for name in locked:
+        inputs.sources.setdefault(name, Source(name, problem="it cannot be opened: a broken link, or no permission"))
+    if locked:
+        inputs.unlisted.append(uri)
+    elif wanted and not is_pattern:
         inputs.folders.append(uri + "/")
-    if not entries and not is_pattern and not os.path.isdir(storage.shown(uri)):
+    elif not entries and not _is_folder(uri) and not re.search("[*?]", storage.shown(uri)):
         inputs.sources[uri] = Source(uri, named=True, problem="the file was not found")
 
 
-def _matches(uri: str) -> Iterable[storage.Entry]:
-    if storage.is_local(uri):
-        for path in sorted(glob.glob(storage.shown(uri), recursive=True)):
-            match = storage.absolute(path)
-            yield from [entry] if (entry := storage.stat(match)) else storage.walk(match).entries
-        return
-    prefix = _MAGIC.split(uri)[0].rpartition("/")[0]
-    for entry in storage.walk(prefix).entries:
-        if _fits(entry.uri.split("/"), uri.split("/")):
-            yield entry
+def _is_folder(uri: str) -> bool:
+    return storage.is_local(uri) and os.path.isdir(storage.shown(uri))
+
+
+def _matches(uri: str) -> tuple[str, list[storage.Entry]]:
+    """The folder that a pattern starts from, and the files that match it."""
+    if not storage.is_local(uri):
+        base = _MAGIC.split(uri)[0].rpartition("/")[0]
+        return base, [entry for entry in storage.walk(base).entries if _fits(entry.uri.split("/"), uri.split("/"))]
+    pattern = Path(storage.shown(uri))
+    folder = next(parent for parent in pattern.parents if parent.is_dir())  # whose own name may hold brackets
+    entries = []
+    for path in sorted(glob.glob(str(pattern.relative_to(folder)), root_dir=folder, recursive=True)):
+        match = storage.absolute(str(folder / path))
+        entries += [entry] if (entry := storage.stat(match)) else storage.walk(match).entries
+    return storage.absolute(str(folder)), entries
 
 
 def _fits(parts: list[str], pattern: list[str]) -> bool:

@@ -51,7 +51,7 @@ class Output:
         self.root, self.folder, self.schema, self.extractor = root, f"{root}/{folder}", schema, extractor
         self._guard = guard
         found = list_parts(self.folder)
-        # With --redo the old parts stay until the first commit, so a job that cannot start loses nothing.
+        # With --redo the old parts stay until there is a good row, so a job that cannot start loses nothing.
         self.parts, self._discard = ([], found) if redo else (found, [])
         if other := next((part for part in self.parts if part.extractor != extractor), None):
             raise JobError(
@@ -101,7 +101,7 @@ class Output:
         )
 
     def commit(self) -> None:
-        if not self._pending:
+        if not self._pending or (self._discard and all(map(_holds_only_errors, self._pending))):
             return
         rows, sources, ended = self._take_pending()
         edits: dict[Part, _Edit] = defaultdict(_Edit)
@@ -210,6 +210,10 @@ class Output:
                 self._versions.get(source), self._run, fresh, stale, self._totals.get(source)
             )
             self.holders[source].append(part)
+
+
+def _holds_only_errors(delivery: Delivery) -> bool:
+    return set(delivery.rows["status"].unique().to_pylist()) <= {"error"}
 
 
 def _keys(table: pa.Table) -> Iterable[Key]:

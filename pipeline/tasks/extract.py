@@ -21,6 +21,8 @@ from pipeline.tasks.task import digest
 _FIELDS = [field.name for field in schema.MEASURE]
 _values = attrgetter(*_FIELDS)
 _ANSWER_OF = {code: answer for answer, code in questions.CODES.items()}
+_HEAD_STARTS = {"sure": 10.0, "likely": 6.0, "guess": 3.0}  # in logits, where `train` has measured none
+_CUE_HEAD_START = 2.0
 _QUOTE_WORDS = 5  # how far before its cue a quote may start
 
 
@@ -32,6 +34,7 @@ class Extract:
         if model and model.adapter and model.adapter.manifest["question_format"] != questions.FORMAT:
             raise UsageError("This adapter was trained by a release that asked in other words; run `train` again.")
         self.has_model, self.tuned = model is not None, bool(model and model.adapter)
+        self.head_starts = model.adapter.manifest["head_starts"] if model and model.adapter else {}
         self.ask_all = settings.ask_all
         self.quick = self.tuned or not self.has_model
         self.version = f"rules {measures.RULES_VERSION}"
@@ -44,7 +47,7 @@ class Extract:
 
     def select(self, record: Record) -> tuple[Selection, list[Prompt]]:
         selection = measures.select(record.steps, record.title, record.language)
-        return selection, [self._prompt(record.steps, item) for item in self.asked(selection)]
+        return selection, [self._prompt(record.steps, item, selection.language) for item in self.asked(selection)]
 
     def asked(self, selection: Selection) -> list[Proposal | Cue]:
         if not self.has_model:
@@ -77,11 +80,17 @@ class Extract:
             "measures": [dict(zip(_FIELDS, _values(measure), strict=True)) for measure in found],
         }
 
-    def _prompt(self, steps: Sequence[str], item: Proposal | Cue) -> Prompt:
+    def _prompt(self, steps: Sequence[str], item: Proposal | Cue, language: str | None) -> Prompt:
+        """The model judges the words alone. The rules, which see the whole recipe, give their verdict a head start."""
+        allowed, verdict, lead = questions.allowed(item), questions.NONE, _CUE_HEAD_START
+        if isinstance(item, Proposal):
+            verdict = questions.verdict(item)
+            lead = self.head_starts.get(questions.standing(item, language), _HEAD_STARTS[item.confidence])
+        bias = tuple(lead * (answer == verdict) for answer in allowed)
         if not self.tuned:
-            return instructions.prompt(steps, item)
-        choices = tuple(questions.CODES[answer] for answer in questions.allowed(item))
-        return Prompt(questions.question(steps, item), (Turn(Sampling(choices=choices)),))
+            return instructions.prompt(steps, item, Sampling(choices=allowed, bias=bias))
+        sampling = Sampling(choices=tuple(questions.CODES[answer] for answer in allowed), bias=bias)
+        return Prompt(questions.question(steps, item), (Turn(sampling),))
 
 
 def _judged(proposal: Proposal, answer: str | None) -> Measure | None:

@@ -4,6 +4,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from pipeline.engines.types import Answer, Prompt, Sampling, Turn
@@ -109,15 +111,15 @@ def _is_quotable(key: Key) -> bool:
     return key.type != "bool" and not key.choices
 
 
+@lru_cache(1)  # each key of a record asks for the same one
 def _passages(text: str) -> str:
     """A pattern for every run of up to _GROUNDED_PIECES pieces of the text."""
     pieces = list(_PIECE.finditer(text))
+    onward = [literal(text[last.end() : piece.end()]) for last, piece in pairwise(pieces)]
     runs = []
     for first, piece in enumerate(pieces):
-        rest = ""
-        for number in range(min(first + _GROUNDED_PIECES, len(pieces)) - 1, first, -1):
-            rest = f"({literal(text[pieces[number - 1].end() : pieces[number].end()])}{rest})?"
-        runs.append(literal(piece[0]) + rest)
+        rest = onward[first : first + _GROUNDED_PIECES - 1]
+        runs.append("(".join([literal(piece[0]), *rest]) + ")?" * len(rest))
     return "|".join(dict.fromkeys(runs))
 
 

@@ -31,11 +31,10 @@ Serve at [room temperature]. -> ambient
 Beat on [medium] speed. -> none"""
 
 
-def prompt(steps: Sequence[str], item: Proposal | Cue) -> Prompt:
+def prompt(steps: Sequence[str], item: Proposal | Cue, sampling: Sampling) -> Prompt:
     span = questions.span_of(item)
     step, (start, end) = steps[span.step], item.sentence
     before = step[max(start, span.char_start - _REACH) : span.char_start]
     after = step[span.char_end : min(end, span.char_end + _REACH)]
-    choices = questions.allowed(item)
-    text = f"{before}[{step[span.char_start : span.char_end]}]{after}\nOne of: {', '.join(choices[::-1])}."
-    return Prompt(text, (Turn(Sampling(choices=choices)),), prefix=_INSTRUCTIONS, chat=True)
+    text = f"{before}[{step[span.char_start : span.char_end]}]{after}\nOne of: {', '.join(sampling.choices[::-1])}."
+    return Prompt(text, (Turn(sampling),), prefix=_INSTRUCTIONS, chat=True)

@@ -37,8 +37,13 @@ def verdict(proposal: Proposal) -> str:
     return proposal.measure.role if proposal.keep else NONE
 
 
-def question(steps: Sequence[str], item: Proposal | Cue, hint: bool = True) -> str:
-    """The words around a span with their figures masked, then what the rules think.
+def standing(proposal: Proposal, language: str | None) -> str:
+    """The class of spans that share one head start for the rules' verdict. The model is far better in English."""
+    return f"{proposal.confidence}, {'English' if language == 'en' else 'other'}"
+
+
+def question(steps: Sequence[str], item: Proposal | Cue) -> str:
+    """The words around a span with their figures masked.
 
     Masking keeps prompts short, and makes the many sentences that differ only in their figures one prompt.
     """
@@ -54,9 +59,8 @@ def question(steps: Sequence[str], item: Proposal | Cue, hint: bool = True) -> s
     if after in (["."], ["!"]):
         after = []
     if isinstance(item, Cue):
-        return " ".join([*before, "{", *_words(step[span.char_start : span.char_end]), "}", *after, "?"])
-    opinion = f"{'~' if item.confidence == 'guess' else '='} {verdict(item)}" if hint else "?"
-    return " ".join([*before, "[", _gist(item.measure), "]", *after, opinion])
+        return " ".join([*before, "{", *_words(step[span.char_start : span.char_end]), "}", *after, "="])
+    return " ".join([*before, "[", _gist(item.measure), "]", *after, "="])
 
 
 def _words(text: str) -> list[str]:

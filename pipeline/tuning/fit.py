@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from pipeline.errors import UsageError
 from pipeline.model import adapter
 from pipeline.model.locate import fetch, find_named
 from pipeline.settings import Tuning
 from pipeline.tasks import questions
-
-_ROW_LEARNING_RATE = 3e-4  # all prompts end alike, so a faster output layer only swings all its answers together
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,6 @@ class Example:
 
 class Learner:
     def __init__(self, tuning: Tuning) -> None:
-        import torch
         from peft import LoraConfig, get_peft_model
 
         torch.manual_seed(tuning.seed)
@@ -39,13 +38,14 @@ class Learner:
         lora = LoraConfig(r=tuning.rank, lora_alpha=2 * tuning.rank, target_modules="all-linear")
         self.model = get_peft_model(model.to(self.device), lora)
         self.body = model.get_decoder()
-        width = model.config.hidden_size
-        self.rows = (torch.randn(len(codes), width, device=self.device) / width**0.5).requires_grad_()
-        # The final norm's gain differs a hundredfold between bases; this gives the rows a like pace on all.
+        # Each answer starts as its own English word, so that what the base knows of those words counts at once.
+        words = [self.tokenizer.encode(f" {answer}", add_special_tokens=False)[0] for answer in questions.ANSWERS]
+        rows = model.get_output_embeddings().weight.detach()[words]
+        self.rows = torch.nn.functional.normalize(rows - rows.mean(0)).requires_grad_()
+        # The final norm's gain differs tenfold between bases; this gives the rows a like pace on all.
         self.scale = 1 / float(self.body.norm.weight.detach().pow(2).mean().sqrt())
 
     def fit(self, epochs: Sequence[Sequence[Example]], report: Callable[[int, int, float], None]) -> None:
-        import torch
         from transformers import get_linear_schedule_with_warmup
 
         shuffle = random.Random(self.tuning.seed).shuffle
@@ -57,30 +57,32 @@ class Learner:
             shuffle(epoch)
             batches += epoch
         weights = [self.rows, *(weight for weight in self.model.parameters() if weight.requires_grad)]
-        groups = [{"params": weights[:1], "lr": _ROW_LEARNING_RATE}, {"params": weights[1:]}]
-        optimizer = torch.optim.AdamW(groups, self.tuning.learning_rate, betas=(0.9, 0.98), fused=True)
+        optimizer = torch.optim.AdamW(weights, self.tuning.learning_rate, betas=(0.9, 0.98), fused=True)
         schedule = get_linear_schedule_with_warmup(optimizer, len(batches) // 25, len(batches))
         for number, batch in enumerate(batches, 1):
-            answers = torch.tensor([questions.ANSWERS.index(example.answer) for example in batch], device=self.device)
-            loss = torch.nn.functional.cross_entropy(self._logits(batch), answers)
-            loss.backward()
+            losses = [
+                -scores[:, questions.ANSWERS.index(example.answer)]
+                for example, scores in zip(batch, self._scores(batch), strict=True)
+            ]
+            loss = torch.stack([each[-1] for each in losses]).mean()
+            # Asking for the answer at the earlier tokens too gives many lessons for the price of one.
+            (loss + torch.stack([each[len(each) // 3 :].mean() for each in losses]).mean()).backward()
             torch.nn.utils.clip_grad_norm_(weights, 1.0)
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
             report(number, len(batches), loss.item())
 
-    def predict(self, examples: Sequence[Example]) -> dict[Example, str]:
-        import torch
-
+    def score(self, examples: Sequence[Example]) -> dict[Example, list[float]]:
+        """The log-probability of each of questions.ANSWERS."""
         with torch.inference_mode():
             return {
-                example: questions.ANSWERS[index]
+                example: scores[-1].tolist()
                 for batch in self._batches(examples)
-                for example, index in zip(batch, self._logits(batch).argmax(1).tolist(), strict=True)
+                for example, scores in zip(batch, self._scores(batch), strict=True)
             }
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, head_starts: dict[str, float]) -> None:
         from peft import get_peft_model_state_dict
         from safetensors.torch import save_file
 
@@ -95,6 +97,7 @@ class Learner:
             "base": self.base.name,
             "revision": self.base.revision,
             "answer_tokens": self.answer_tokens,
+            "head_starts": head_starts,
             "question_format": questions.FORMAT,
         }
         (folder / adapter.MANIFEST).write_text(json.dumps(manifest) + "\n")
@@ -106,14 +109,13 @@ class Learner:
         ordered, size = sorted(examples, key=lambda example: len(self._encode(example))), self.tuning.batch
         return [ordered[start : start + size] for start in range(0, len(ordered), size)]
 
-    def _logits(self, batch: Sequence[Example]) -> Any:
-        import torch
-
+    def _scores(self, batch: Sequence[Example]) -> list[Any]:
+        """For each example, the log-probabilities of the answers after each of its tokens."""
         rows = [self._encode(example) for example in batch]
         width = max(map(len, rows))
         # Padding on the right needs no mask: no token looks ahead.
         tokens = torch.tensor([row + [0] * (width - len(row)) for row in rows], device=self.device)
-        hidden = self.body(input_ids=tokens, use_cache=False).last_hidden_state
-        last = hidden[range(len(rows)), [len(row) - 1 for row in rows]]
-        barred = [[answer not in example.allowed for answer in questions.ANSWERS] for example in batch]
-        return (last @ self.rows.T * self.scale).masked_fill(torch.tensor(barred, device=self.device), -torch.inf)
+        logits = self.body(input_ids=tokens, use_cache=False).last_hidden_state @ self.rows.T * self.scale
+        barred = [[[answer not in example.allowed for answer in questions.ANSWERS]] for example in batch]
+        scores = logits.masked_fill(torch.tensor(barred, device=self.device), -torch.inf).log_softmax(-1)
+        return [each[: len(row)] for each, row in zip(scores, rows, strict=True)]

@@ -3,16 +3,16 @@
 import csv
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from pipeline.errors import UsageError
 from pipeline.measures.types import ROLES
-from pipeline.model.markup import read_markup
-from pipeline.records import ReadOptions, Record
-from pipeline.sources.fetch import make_groups, read_group
+from pipeline.records import Record
+from pipeline.sources.fetch import read_all
 from pipeline.sources.listing import list_inputs
+from pipeline.tuning.markup import read_markup
 
 KIND_OF = {role: kind for kind, roles in ROLES.items() for role in roles}
 
@@ -63,9 +63,7 @@ def read_labels(path: Path, texts: dict[str, Record] | None = None) -> list[Labe
 
 def read_texts(names: Sequence[str]) -> dict[str, Record]:
     """Recipes by id, for the offsets to refer to."""
-    groups = make_groups(list_inputs(names).sources.values())
-    readings = (reading for group in groups for reading in read_group(group, ReadOptions()))
-    return {reading.record.id: reading.record for reading in readings if reading.record}
+    return {record.id: record for record in read_all(list_inputs(names).sources.values())}
 
 
 def _labelled(recipe: dict[str, Any], path: Path, number: int) -> Labelled:
@@ -97,4 +95,5 @@ def _from_offsets(path: Path, texts: dict[str, Record]) -> Iterator[Labelled]:
                 raise UsageError(f"{path}, line {line}: expected the columns id, step, start, end and role.") from None
     if missing := [name for name in labels if name not in texts]:
         raise UsageError(f"{path} refers to {len(missing)} recipes, such as {missing[0]}, that --texts does not hold.")
-    return (Labelled(texts[name], tuple(spans), exhaustive=False) for name, spans in labels.items())
+    for number, (name, spans) in enumerate(labels.items()):
+        yield Labelled(replace(texts[name], record=number), tuple(spans), exhaustive=False)

@@ -1,8 +1,10 @@
 """From labelled recipes to a folder that --model takes."""
 
+import math
 import random
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,12 +14,12 @@ from pipeline.measures.types import Cue, Proposal
 from pipeline.model import adapter
 from pipeline.settings import Tuning
 from pipeline.tasks import questions
+from pipeline.tuning.calibration import Trial, best_head_start, mistakes
 from pipeline.tuning.fit import Example, Learner
 from pipeline.tuning.labels import Labelled, read_labels, read_texts
 
-# The rules are right so often that a model shown only their real verdicts would learn to repeat them.
-_WITHOUT_VERDICT = 0.25
-_SURE_SHARE = 0.08  # of the spans that the rules are sure of, and right about; they are asked only with --ask-all
+_SURE_SHARE = 0.3  # of the spans that the rules are sure of, and right about; they are asked only with --ask-all
+_FEW = 200  # a set with fewer texts has none to spare
 _LEFT_OUT = 0.025  # of the measures: shown as bare cues, so that the model learns to quote
 _FALSE_CUES = 0.02  # of the recipes: given a cue that is no measure
 
@@ -27,6 +29,8 @@ def train(paths: Sequence[Path], texts: Sequence[str], folder: Path, tuning: Tun
         raise UsageError(f"{folder} holds other files; choose an empty folder.")
     known = read_texts(texts)
     recipes = [recipe for path in paths for recipe in read_labels(path, known)]
+    held_out = [recipe for recipe in recipes if is_held_out(recipe) and len(recipes) >= _FEW]
+    recipes = [recipe for recipe in recipes if not is_held_out(recipe) or not held_out]
     chance = random.Random(tuning.seed)
     epochs = [list(dict.fromkeys(make_examples(recipes, chance))) for _ in range(tuning.epochs)]
     if not all(epochs):
@@ -44,30 +48,54 @@ def train(paths: Sequence[Path], texts: Sequence[str], folder: Path, tuning: Tun
 
     learner = Learner(tuning)
     learner.fit(epochs, report)
-    learner.save(folder)
+    learner.save(folder, head_starts(learner, held_out))
+
+
+def is_held_out(recipe: Labelled) -> bool:
+    """Every eighth text of each file."""
+    return (recipe.record.record or 0) % 8 == 7
+
+
+def head_starts(learner: Learner, recipes: Sequence[Labelled]) -> dict[str, float]:
+    """How far the model must prefer another answer to overrule the rules, for each class of span."""
+    asked = [
+        (item, language, Example(questions.question(recipe.record.steps, item), questions.allowed(item), answer))
+        for recipe in recipes
+        for item, answer, language in answered(recipe)
+        if isinstance(item, Proposal)
+    ]
+    scores = learner.score([example for *_, example in asked])
+    trials: dict[str, list[Trial]] = defaultdict(list)
+    for proposal, language, example in asked:
+        verdict, answer = (questions.ANSWERS.index(word) for word in (questions.verdict(proposal), example.answer))
+        trials[questions.standing(proposal, language)].append(Trial(scores[example], verdict, answer))
+    found = {standing: best_head_start(group) for standing, group in sorted(trials.items())}
+    for standing, lead in found.items():
+        rules, model, both = (mistakes(trials[standing], value) for value in (math.inf, 0, lead))
+        line = f"of {len(trials[standing])} held out, the rules miss {rules}, the model {model}, both together {both}"
+        print(f"{standing}: head start {lead}; {line}", file=sys.stderr)
+    return found
 
 
 def make_examples(recipes: Sequence[Labelled], chance: random.Random) -> Iterator[Example]:
-    few = len(recipes) < 200  # a small set has no span to spare
     for recipe in recipes:
         steps = recipe.record.steps
-        for item, answer in answered(recipe):
+        for item, answer, _ in answered(recipe):
             allowed = questions.allowed(item)
             if isinstance(item, Cue):
                 yield Example(questions.question(steps, item), allowed, answer)
                 continue
             easy = item.confidence == "sure" and questions.verdict(item) == answer
-            if few or not easy or chance.random() < _SURE_SHARE:
-                hint = questions.verdict(item) != answer or chance.random() > _WITHOUT_VERDICT
-                yield Example(questions.question(steps, item, hint), allowed, answer)
+            if len(recipes) < _FEW or not easy or chance.random() < _SURE_SHARE:
+                yield Example(questions.question(steps, item), allowed, answer)
             if item.measure.unit and chance.random() < _LEFT_OUT:
                 yield Example(questions.question(steps, _as_cue(item)), questions.ANSWERS, answer)
         if recipe.exhaustive and chance.random() < _FALSE_CUES and (cue := _false_cue(recipe, chance)):
             yield Example(questions.question(steps, cue), questions.ANSWERS, questions.NONE)
 
 
-def answered(recipe: Labelled) -> Iterator[tuple[Proposal | Cue, str]]:
-    """What the grammar would ask about, with the answer that the labels give."""
+def answered(recipe: Labelled) -> Iterator[tuple[Proposal | Cue, str, str | None]]:
+    """What the grammar would ask about, with the answer that the labels give and the text's language."""
     selection = measures.select(recipe.record.steps, recipe.record.title, recipe.record.language)
     items: list[Proposal | Cue] = [*selection.proposals, *selection.cues]
     for item in items:
@@ -75,7 +103,7 @@ def answered(recipe: Labelled) -> Iterator[tuple[Proposal | Cue, str]]:
         label = next((label for label in recipe.labels if questions.overlap(label, span)), None)
         answer = label.role if label else questions.NONE if recipe.exhaustive else None
         if answer and answer in questions.allowed(item):
-            yield item, answer
+            yield item, answer, selection.language
 
 
 def _as_cue(proposal: Proposal) -> Cue:

@@ -126,7 +126,15 @@ def application(settings: Settings, text_model: str | None, access: Access, node
     model, pool = find_model(settings), cluster.plan_pool(settings, nodes)
     general = text_model or (settings.model if model and not model.adapter else None)
     engine = "auto" if settings.engine == "rules" else settings.engine
-    text_pool = cluster.plan_pool(replace(settings, task="generate", engine=engine, model=general), nodes)
+    text_settings = replace(settings, task="generate", engine=engine, model=general)
+    text_pool = cluster.plan_pool(text_settings, nodes)
+    if pool.gpus and (nodes.private or settings.device != "gpu"):  # no more GPUs will come, so the two must share
+        engines = sum(int(gpus) // pool.gpus for _, gpus in nodes.nodes)
+        if engines > pool.low:
+            pool, text_pool = replace(pool, high=min(pool.high, engines - 1)), replace(text_pool, high=1)
+        else:
+            on_cpu = {"device": "cpu", "quantization": "auto", "tensor_parallel": 1, "device_map": None}
+            text_pool = cluster.plan_pool(Settings.of(**vars(text_settings) | on_cpu | {"engine": "auto"}), nodes)
     # No replica until the first call: most users of extract never need the second model.
     texts = _deployment(Texts, replace(text_pool, low=0), TEXTS_AT_ONCE, TEXTS_AT_ONCE).bind(text_pool)
     meter = serve.deployment(Meter, ray_actor_options={"num_cpus": 0}, logging_config={"enable_access_log": False})

@@ -8,6 +8,7 @@ from pipeline.settings import Settings
 
 MAX_BODY_BYTES = 2 << 20
 MAX_RECIPES = 256  # in one request
+MAX_CHARACTERS = 300_000  # of steps or text in one request, which other callers wait behind
 MAX_NEW_TOKENS = 2048
 
 
@@ -36,20 +37,20 @@ class _TextRequest(BaseModel):
 
 
 class FillRequest(_TextRequest):
-    text: str = Field(min_length=1)
+    text: str = Field(min_length=1, max_length=MAX_CHARACTERS)
     keys: list[str] = Field(min_length=1, examples=[["city", "guests:int"]])
     grounded: bool = False
     max_value_tokens: int = Field(Settings.max_value_tokens, ge=3, le=256)
 
 
 class GenerateRequest(_TextRequest):
-    prompt: str = Field(min_length=1)
+    prompt: str = Field(min_length=1, max_length=MAX_CHARACTERS)
     temperature: float = Field(Settings.temperature, ge=0, le=2)
     top_k: int = Field(Settings.top_k, ge=0, le=1_000_000)
     top_p: float = Field(Settings.top_p, ge=0, le=1)
-    repetition_penalty: float = Field(Settings.repetition_penalty, gt=0, le=10)
+    repetition_penalty: float = Field(Settings.repetition_penalty, ge=0.1, le=10)
     seed: int | None = Field(None, ge=0, lt=2**63)
     max_new_tokens: int = Field(Settings.max_new_tokens, ge=1, le=MAX_NEW_TOKENS)
-    prefix: str = ""
+    prefix: str = Field("", max_length=MAX_CHARACTERS)
     chat: bool = False
     stop: list[str] = Field([], max_length=16)

@@ -17,7 +17,7 @@ from pipeline.errors import EngineError, UsageError
 from pipeline.records import ReadOptions, Record
 from pipeline.sources import records_from_value
 from pipeline.web.guard import Access, Refusal, read_body
-from pipeline.web.messages import MAX_RECIPES, FillRequest, GenerateRequest, Problem, RecipeRequest
+from pipeline.web.messages import MAX_CHARACTERS, MAX_RECIPES, FillRequest, GenerateRequest, Problem, RecipeRequest
 from pipeline.web.pages import try_page
 
 Row = dict[str, Any]
@@ -54,8 +54,9 @@ def build_api(service: Service, access: Access) -> FastAPI:
         value = _recipes(await read_body(request), request.headers.get("content-type", ""))
         records = records_from_value(value, _URI, ReadOptions())
         single = not isinstance(value, list) and len(records) == 1
-        if len(records) > MAX_RECIPES:
-            raise Refusal(413, f"A request holds {MAX_RECIPES} recipes at most; send less at once.", "body")
+        if len(records) > MAX_RECIPES or sum(len(step) for r in records for step in r.steps) > MAX_CHARACTERS:
+            limits = f"{MAX_RECIPES} recipes and {MAX_CHARACTERS:,} characters of steps"
+            raise Refusal(413, f"A request holds {limits} at most; send less at once.", "body")
         if records and all(record.error for record in records):
             raise Refusal(422, str(records[0].error), _field_named(str(records[0].error), value))
         rows = await service.extract(records)

@@ -38,6 +38,8 @@ def serve(settings: Settings, host: str, port: int, text_model: str | None, no_a
             except RuntimeError as error:
                 raise JobError(f"The endpoint did not start: {str(error).strip().splitlines()[-1]}") from error
             print(f"Ready at http://{f'[{host}]' if ':' in host else host}:{port}/", flush=True)
+            if not nodes.private:
+                print("Where Serve already ran on this cluster, it has kept its own host and port.", flush=True)
             while True:
                 time.sleep(3600)
         except KeyboardInterrupt:

@@ -12,7 +12,6 @@ from typing import Any
 from pipeline.errors import UsageError
 from pipeline.measures.types import ROLES
 
-SENTENCES = Path(__file__).parent / "sentences"
 LEVELS = ("low", "medium-low", "medium", "medium-high", "high", "boil", "simmer", "room")
 _MARK = re.compile(r"\[([^\[\]|]+)\|([^\[\]|]+)\|([^\[\]|]+)\]")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}

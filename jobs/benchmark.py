@@ -1,0 +1,9 @@
+"""Measures what docs/speed.md reports: `python jobs/benchmark.py RECIPES`."""
+
+import sys
+
+from pipeline.benchmarks import main
+from pipeline.cli import guarded
+
+if __name__ == "__main__":
+    sys.exit(guarded(main.run))

@@ -1,0 +1,40 @@
+"""The benchmark's command line. Each suite prints Markdown."""
+
+import argparse
+import platform
+import random
+import tempfile
+from pathlib import Path
+
+from pipeline import start
+from pipeline.benchmarks import filling, scale, serving, speed
+from pipeline.errors import UsageError
+from pipeline.tuning.labels import read_labels, read_texts
+
+
+def run() -> None:
+    parser = argparse.ArgumentParser(description="Compare recipe-measures with the script that it replaces.")
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help="recipes, as extract takes them; for fill, labelled messages")
+    add("--suite", choices=("speed", "scale", "serve", "fill"), default="speed")
+    add("--count", type=int, help="recipes to use (default: 500 for speed, 10,000 for scale, 1,000 for serve)")
+    add("--labels", type=Path, metavar="LABELS.jsonl", help="labelled recipes, which join the sample and give F1")
+    add("--no-baseline", action="store_true", help="leave out the script, which takes most of the time")
+    arguments = parser.parse_args()
+    count = arguments.count or {"scale": 10_000, "serve": 1000}.get(arguments.suite, 500)
+    print(f"{start.cores()} cores, {platform.machine()}, Python {platform.python_version()}\n", flush=True)
+    if arguments.suite == "fill":
+        filling.run(Path(arguments.inputs[0]))
+        return
+    labelled = read_labels(arguments.labels)[:count] if arguments.labels else []
+    taken = {recipe.record.id for recipe in labelled}
+    others = [record for record in read_texts(arguments.inputs).values() if record.steps and record.id not in taken]
+    if not others and not labelled:
+        raise UsageError("The inputs hold no recipe with steps.")
+    random.Random(0).shuffle(others)
+    records = [recipe.record for recipe in labelled] + others
+    with tempfile.TemporaryDirectory(prefix="recipe-measures-") as folder:
+        if arguments.suite == "speed":
+            speed.run(records[:count], labelled, Path(folder), baseline=not arguments.no_baseline)
+        else:
+            (scale if arguments.suite == "scale" else serving).run(records, count, Path(folder))

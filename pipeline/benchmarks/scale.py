@@ -1,0 +1,38 @@
+"""The whole pipeline with the rules, on some recipes and on ten times as many."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+
+from pipeline.benchmarks.harness import Result, as_json, print_heading, print_row, run_extract, write_files
+from pipeline.records import Record
+
+
+def run(records: Sequence[Record], count: int, folder: Path) -> None:
+    print_heading("Input", "Recipes", "Recipes/s", "Seconds", "With start-up", "Peak GB", "Time grew", "Memory grew")
+    for shape in ("a file each", "one JSON Lines file"):
+        small: Result | None = None
+        for size in (count, 10 * count):
+            # The titles differ, so that no fingerprint repeats.
+            many = (replace(r, title=f"{r.title} {n}") for n, r in enumerate(islice(cycle(records), size)))
+            source = folder / f"{shape} {size}"
+            if shape == "a file each":
+                write_files(many, source)
+            else:
+                with (source := source.with_suffix(".jsonl")).open("w") as file:
+                    file.writelines(json.dumps(as_json(record)) + "\n" for record in many)
+            result = run_extract(source, folder / f"out {shape} {size}", "--engine", "rules")
+            growth = [result.working / small.working, result.peak_bytes / small.peak_bytes] if small else []
+            print_row(
+                *(
+                    shape,
+                    f"{result.recipes:,}",
+                    f"{result.rate:,.0f}",
+                    f"{result.working:.1f}",
+                    f"{result.seconds:.1f}",
+                ),
+                *(f"{result.peak_bytes / 1e9:.2f}", *([f"{times:.2f} times" for times in growth] or ["", ""])),
+            )
+            small = result

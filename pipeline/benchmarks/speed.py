@@ -1,0 +1,103 @@
+"""extract beside the script that it replaces, and beside its own bare engine."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pipeline import measures
+from pipeline.benchmarks.harness import Result, print_heading, print_row, run_extract, watch, write_files
+from pipeline.model.locate import fetch, find_model, find_named
+from pipeline.records import Record
+from pipeline.settings import GENERAL_MODEL, Settings
+from pipeline.store.export import read_output
+from pipeline.tuning.labels import Labelled
+from pipeline.tuning.scoring import score
+
+Value = tuple[str, int | None, int | None, str | None]
+
+
+def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, baseline: bool) -> None:
+    source, tuned = write_files(records, folder / "in"), find_model(Settings())
+    assert tuned
+    fetch(tuned)  # no contestant pays for a download
+    results: dict[str, Result] = {}
+    print_heading(
+        *("", "Engine", "Recipes/s", "With start-up", "Prompt tokens", "Generated tokens"),
+        *("Peak GB", "Spans asked", "Unplaced F1", "Full F1"),
+    )
+
+    def report(name: str, result: Result, values: list[list[Value]] | None = None, full: float | None = None) -> None:
+        results[name] = result
+        print_row(
+            *(name, result.engine, f"{result.rate:.2f}", f"{result.recipes / result.seconds:.2f}"),
+            *(f"{tokens / result.recipes:.1f}" for tokens in (result.prompt_tokens, result.generated_tokens)),
+            f"{result.peak_bytes / 1e9:.1f}",
+            "" if result.asked is None else f"{result.asked:.0%}",
+            f"{_unplaced_f1(labelled, values):.3f}" if labelled and values else "",
+            f"{full:.3f}" if labelled and full is not None else "",
+        )
+
+    def extract(name: str, *options: str) -> None:
+        out = folder / f"out-{len(results)}"
+        result = run_extract(source, out, *options)
+        rows = sorted(
+            (row for part in read_output(str(out)) for row in part.to_pylist()), key=lambda r: r["source_uri"]
+        )
+        found = [row["measures"] for row in rows[: len(labelled)]]
+        report(name, result, [list(map(_value, each)) for each in found], score(labelled, found)["all"]["full"])
+
+    def bare(name: str, *script_model: str) -> None:
+        seconds, peak = watch(
+            [sys.executable, "-m", "pipeline.benchmarks.bare", source, folder / "bare", *script_model]
+        )
+        found = json.loads((folder / "bare").read_text())
+        tokens = found.get("prompt_tokens", 0), found.get("generated_tokens", 0)
+        values = list(map(_values_in, found["texts"][: len(labelled)]))
+        report(name, Result(len(records), found["working"], seconds, *tokens, peak, found["engine"]), values)
+
+    extract("extract", "--engine", "vllm")
+    bare("bare engine")
+    extract("extract --ask-all", "--engine", "vllm", "--ask-all")
+    if "GPU" in results["extract"].engine:
+        extract("extract --quantization none", "--engine", "vllm", "--quantization", "none")
+    else:
+        extract("extract, the default on a CPU")
+    scripts = {f"the script, {name}": name for name in (GENERAL_MODEL, tuned.name) if baseline}
+    for label, name in scripts.items():
+        fetch(find_named(name))
+        bare(label, name)
+    print(f"\n{len(records)} recipes, {len(labelled)} of them labelled. Start-up aside:")
+    print(f"- extract runs at {results['extract'].rate / results['bare engine'].rate:.0%} of the bare engine.")
+    for label in scripts:
+        default, asking_all = (results[name].rate / results[label].rate for name in ("extract", "extract --ask-all"))
+        print(f"- extract is {default:.1f} times {label}; with --ask-all, {asking_all:.1f} times.")
+    if len(scripts) == 1:
+        print("- That model is also our own base model, so the two baselines are one run.")
+
+
+def _value(measure: dict[str, Any]) -> Value:
+    name = "celsius" if measure["kind"] == "temperature" else "seconds"
+    return _rounded(measure["kind"], measure[f"{name}_min"], measure[f"{name}_max"], measure["level"])
+
+
+def _rounded(kind: str, low: float | None, high: float | None, level: str | None) -> Value:
+    return kind, None if low is None else round(low), None if high is None else round(high), level
+
+
+def _values_in(text: str) -> list[Value]:
+    """The script's answer is loose text, so it gets the help of our grammar."""
+    return [_value(asdict(p.measure)) for p in measures.select(text.splitlines(), language="en").proposals if p.keep]
+
+
+def _unplaced_f1(labelled: Sequence[Labelled], found: Sequence[Sequence[Value]]) -> float:
+    """F1 over each recipe's values, whatever their place and role: all that the script's output can be scored on."""
+    right = total = 0
+    for recipe, values in zip(labelled, found, strict=True):
+        wanted = Counter(_rounded(str(label.kind), label.low, label.high, label.level) for label in recipe.labels)
+        right += 2 * (wanted & Counter(values)).total()
+        total += wanted.total() + len(values)
+    return right / max(total, 1)

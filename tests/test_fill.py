@@ -1,0 +1,61 @@
+import re
+
+import pytest
+
+from pipeline.errors import UsageError
+from pipeline.model.locate import Model
+from pipeline.records import Record
+from pipeline.settings import Settings
+from pipeline.tasks.fill import Fill, read_value
+from pipeline.tasks.keys import Key, parse_keys
+
+
+def test_keys_are_typed_and_described():
+    assert parse_keys(["city", " n:int = guests, all told", "course:starter|main"]) == (
+        Key("city"),
+        Key("n", "int", description="guests, all told"),
+        Key("course", choices=("starter", "main")),
+    )
+
+
+@pytest.mark.parametrize("specs", [[], [""], ["a", "a"], ["id"], ["a:date"], ["a:x|"]])
+def test_wrong_keys_are_refused(specs):
+    with pytest.raises(UsageError):
+        parse_keys(specs)
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (' "Oslo",', ("Oslo", True)),
+        (r' "say \"hi\"\n"}', ('say "hi"\n', True)),
+        (" null,", (None, True)),
+        (" -12}", (-12, True)),
+        (' "cut in the mid', ("cut in the mid", False)),
+        (' "cut at \\', ("cut at ", False)),
+        (r' "cut at \u00', ("cut at ", False)),
+        (' "half a letter \ufffd', ("half a letter ", False)),
+        (r' "lone \ud83d",', ("lone ", True)),
+        (' "', (None, False)),
+    ],
+)
+def test_values_survive_quotes_escapes_and_cuts(written, expected):
+    assert read_value(written) == expected
+
+
+@pytest.mark.parametrize(
+    ("key", "written", "allowed"),
+    [
+        ("a", ' "São Paulo"}', True),
+        ("a", r' "\"Bar (1+1)\""}', True),
+        ("a", " null}", True),
+        ("a", ' "Paris"}', False),
+        ("a", ' "São Pa"}', False),
+        ("a:int", " 14}", True),
+        ("a:int", " 4}", False),
+    ],
+)
+def test_grounded_values_must_occur_in_the_text(key, written, allowed):
+    task = Fill(Settings("fill", keys=(key,), grounded=True), Model("any"))
+    _, (prompt,) = task.select(Record("", 0, "m1", text='Meet 14 of us at "Bar (1+1)" in São Paulo.'))
+    assert bool(re.fullmatch(prompt.turns[0].sampling.pattern, written)) == allowed
