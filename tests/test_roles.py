@@ -81,3 +81,70 @@ def test_the_title_names_the_appliance(title, role):
 def test_only_plain_cases_are_sure(text, is_sure):
     [proposal] = proposals(text)
     assert (proposal.confidence == "sure") == is_sure
+
+
+def roles_in(text, language):
+    return " ".join(p.measure.role for p in select(text.split("¶"), None, language).proposals if p.keep)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "roles"),
+    [
+        ("en", "Add the leeks, 4 min | 120°C | speed 1.", "cook appliance"),
+        ("en", "Tip in the nuts, 8 sec, speed 7.", "prep"),
+        ("en", "Add the milk, 6 min/90/speed 3.", "cook appliance"),
+        ("en", "Beat on high speed until the syrup cools to 90°F.", "liquid"),
+        ("de", "Die Milch zugeben, Stufe 2, 90°C, 7 Min.", "appliance cook"),
+        ("de", "Die Butter zugeben, 3 Min. 50°C Stufe 2.", "cook appliance"),
+        ("de", "Den Lauch 5 Sek./Stufe 5 und dann 3 Min./Varoma/Stufe 1.", "prep cook"),
+        ("de", "Die Puffer auf Stufe 6 etwa 4 Minuten braten.", "cook"),
+        ("de", "Alles in den Mixtopf geben.¶Bei 160°C 30 Minuten backen.", "oven cook"),
+        ("es", "Programamos 12 minutos, 100 grados y velocidad cuchara.", "cook appliance"),
+        ("es", "Añade la leche, 8 minutos, temperatura 90, velocidad 4.", "cook appliance"),
+        ("fr", "Ajoutez le lait et réglez vitesse 3, 80°C, 6 min.", "appliance cook"),
+        ("it", "Unite il latte: 7 min. 90° vel. 4.", "cook appliance"),
+        ("pt", "Junte o leite e programe 20 seg/vel 6.", "prep"),
+        ("nl", "Voeg de melk toe, 6 min, 90°C, stand 3.", "cook appliance"),
+        ("sv", "Häll i mjölken, 6 min 90°C hastighet 3.", "cook appliance"),
+        ("da", "Tilsæt mælken, 6 min, 90°C, hastighed 3.", "cook appliance"),
+        ("no", "Tilsett melken, 20 sek, hastighet 6.", "prep"),
+    ],
+)
+def test_heated_food_processors(language, text, roles):
+    assert roles_in(text, language) == roles
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "roles"),
+    [
+        ("en", "Finish the tart at medium heat (350°F oven).", "oven oven"),
+        ("en", "Set a skillet over medium heat (350°F).", "stovetop stovetop"),
+        ("de", "Den Backofen mit Grillfunktion auf 230 Grad stellen.", "oven"),
+        ("en", "Set the deep fryer to 180°C.", "liquid"),
+        ("en", "Fill a pot with oil.¶Heat to 360°F.", "liquid"),
+        ("en", "Set a griddle over medium heat.", "stovetop"),
+        ("en", "Heat the griddle to 375°F.", "appliance"),
+        ("en", "Soften it in the microwave.¶Put it in a pot.¶Reduce the heat to low.", "stovetop"),
+        ("en", "Light the grill.¶Boil the glaze.¶Reduce the heat to low.", "liquid stovetop"),
+        ("en", "Get out the slow cooker.¶Brown the beef over high heat.", "stovetop"),
+        ("en", "Fill the slow cooker.¶Turn the heat to low.", "appliance"),
+        ("en", "Let the chops go, 3 minutes per side.", "cook"),
+        ("en", "Soak the bread 1 minute per side.", "wait"),
+        ("en", "Soak the beans first 2 hours.", "wait"),
+        ("en", "Cover it for the first 20 minutes.", "timing"),
+        ("pt", "Asse primeiro 10 minutos.", "cook"),
+    ],
+)
+def test_competing_cues(language, text, roles):
+    assert roles_in(text, language) == roles
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Put it with the lemon and ice water for 5 minutes.",
+        "Bake the two smaller loaves of rye bread side by side on the lowest rack for a good 40 minutes.",
+    ],
+)
+def test_a_noun_or_a_distant_verb_is_not_sure(text):
+    assert proposals(text)[-1].confidence == "likely"

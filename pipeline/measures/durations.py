@@ -86,7 +86,7 @@ def _with_parts(s: Sentence, whole: _Amount) -> _Amount:
     number = read_number(s, at)
     if words[at] == "00" and s.touches(at):  # 2h00
         return whole._replace(end=at + 1)
-    if number is None or not number.value or number.value >= 60:
+    if number is None or not number.value or number.value >= 60 or s.starts("degrees", number.end):
         return whole
     ratio = SECONDS[whole.unit] // SECONDS[smaller]
     if unit := s.language.units.at(words, s.skip("padding", number.end)):
@@ -223,7 +223,7 @@ def _alone(s: Sentence, i: int) -> _Amount | None:
     if unit is None:
         return None
     end, (name, size, alone) = unit
-    if alone or (s.starts("and_a_half", end) and not s.starts("short_unit", i)):
+    if alone or ((s.starts("and_a_half", end) or s.starts("and_a_quarter", end)) and not s.starts("short_unit", i)):
         return _with_parts(s, _Amount(end, size, name))
     return None
 
@@ -260,6 +260,8 @@ def _add_upper_end(s: Sentence, span: Span, floor: int) -> None:
         at = s.skip("about", bound[0])
         number = read_number(s, at)
         upper = (_amounts(s, at, number) or _range(s, at, number)) if number else None
+        if number and not upper and _is_unit_left_out(s, span, number.end):  # "at least 2 hours and up to 8"
+            upper = Span(at, number.end, "duration", number.value, number.value, span.unit)
         if upper and s.starts("ahead", upper.end) and not s.language.bounds.before(words, span.start):
             upper = None  # "bake 10 minutes, up to 2 days ahead"
         if upper and upper.high and upper.unit and upper.high * SECONDS[upper.unit] > span.low * SECONDS[span.unit]:
@@ -269,6 +271,13 @@ def _add_upper_end(s: Sentence, span: Span, floor: int) -> None:
             span.end, span.low, span.high, span.unit = end, both.low, both.high, both.unit
             return
     add_bounds(s, span, floor)
+
+
+def _is_unit_left_out(s: Sentence, lower: Span, end: int) -> bool:
+    if s.words[end] in ("", ",", ")", ";"):
+        return True
+    is_free = _is_last(s, end) or (s.language.verb_last and any("wait" in tags for tags in s.cues_after(end, 1)))
+    return is_free and s.language.bounds.before(s.words, lower.start) is not None
 
 
 def read_unitless(s: Sentence, i: int, number: Number, previous: Span | None, floor: int) -> Span | None:

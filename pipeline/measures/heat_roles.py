@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pipeline.measures.programmes import SEPARATORS, has_speed, is_separated
 from pipeline.measures.recipe import Recipe
 from pipeline.measures.scales import to_celsius
 from pipeline.measures.sentences import GUESS, LIKELY, SURE, Sentence, Span
@@ -48,25 +49,37 @@ def _level_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[st
     others = {"grill", "appliance"} & recipe.tags
     if is_flame and not others and not s.near("oven", span, 8, 6) and not s.near("bake", span, 8, 6):
         return "stovetop", SURE
+    is_over = s.follows("over", span.start)  # nothing is cooked over a slow cooker
+    is_named = is_flame
+    is_flame = is_flame or is_over or s.follows("heat", s.back("level_padding", s.back("on", span.start)))
     for tags in _nearest(s, span):
         if role := _device(tags):
+            if role == "appliance" and is_over and not s.near("appliance", span, 3):
+                continue
             if role == "oven" and is_flame and not s.near("oven", span, 5, 3):
                 continue
             is_plain = (
-                is_flame and role == "stovetop" and "grill" not in others and not s.near("appliance", span, 30, 9)
+                is_named and role == "stovetop" and "grill" not in others and not s.near("appliance", span, 30, 9)
             )
             return role, SURE if is_plain else LIKELY
     if s.near("bake", span, 8, 6):
         return "oven", GUESS
-    if is_flame and (s.near("frying", span, 20, 8) or s.near("bubbling", span, 20, 8)):
+    is_slow = not is_over and _lasts_hours(s, span) and (not is_flame or "appliance" in others)
+    if is_flame and not is_slow and (s.near("frying", span, 20, 8) or s.near("bubbling", span, 20, 8)):
         return "stovetop", LIKELY
-    if not is_flame and "appliance" in others and not s.near("flame", span, 4):
+    if "appliance" in others and (is_slow or not (is_flame or s.near("flame", span, 4) or "passing" in recipe.tags)):
         return "appliance", LIKELY
     for sentence in recipe.earlier(index):
         for tags in sentence.cues_before(sentence.size):
-            if (role := _device(tags)) and role != "oven" and not (is_flame and "passing" in tags):
+            role = "stovetop" if "bubbling" in tags and "appliance" not in others else _device(tags)
+            if (
+                role
+                and role != "oven"
+                and not (is_flame and "passing" in tags)
+                and not (is_over and role == "appliance")
+            ):
                 return role, LIKELY if role == "stovetop" else GUESS
-    if not is_flame and _lasts_hours(s, span):
+    if not is_flame and (is_slow or "appliance" in others):
         return "appliance", GUESS
     return "stovetop", LIKELY if not others else GUESS
 
@@ -82,10 +95,8 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
     scales = [span.unit] if span.unit else {"celsius", s.language.scale}
     heats = [to_celsius(value, scale) for scale in scales]
     fits = {role for role, (least, most) in _PLAUSIBLE.items() if any(least <= heat <= most for heat in heats)}
-    if (s.words[span.end] == "/" and s.words[span.start - 1] == "/") or (
-        s.near("speed", span, 0, 3) and min(heats) <= 160
-    ):
-        return "appliance", LIKELY  # 10 min/100°C/speed 1
+    if _is_programmed(recipe, s, span, min(heats)):
+        return "appliance", LIKELY
     cues = list(_nearest(s, span))
     roles = [role for tags in cues for tag, role in _HOLDERS.items() if tag in tags and role in fits]
     if "food" in fits and s.near("core", span, 14, 5) and not s.near("oven", span, 3, 1):
@@ -94,13 +105,16 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
         return _probed(recipe, index, roles, fits), LIKELY if roles else GUESS
     is_setting = s.follows("at_setting", s.back("about", span.start))
     if "ambient" in fits and not s.near("core", span, 5, 4) and "appliance" not in roles and "oven" not in roles:
-        is_left = is_setting and roles[:1] != ["liquid"] and s.near("wait", span, 8, 3)
+        is_left = is_setting and s.near("wait", span, 8, 3)
+        is_left = is_left and (roles[:1] != ["liquid"] or not s.near("liquid", span, 20, 2))
         if is_left or s.near("store", span, 8, 4) or (min(heats) < 0 and is_setting):
             return "ambient", LIKELY
     if "food" in fits and min(heats) > 40 and roles[:1] in (["grill"], ["oven"]) and _is_reached(s, span):
         return "food", GUESS
     if s.near("fryer", span, 6, 2) and not s.near("oil", span, 20, 8):
-        return "appliance", GUESS
+        return "appliance" if "appliance" in recipe.tags and "passing" not in recipe.tags else "liquid", GUESS
+    if roles[:1] == ["stovetop"] and "appliance" in fits and "liquid" not in roles and s.near("griddle", span, 6, 2):
+        return "appliance", LIKELY  # only an electric one is set in degrees
     is_hot = min(heats) > 125
     if is_hot and not any("oil" in tags or "syrup" in tags for tags in cues):
         roles = [role for role in roles if role != "liquid"]
@@ -113,13 +127,39 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
     if not roles:
         return _unnamed(recipe, index, s, span, fits, min(heats)), GUESS
     role = roles[0]
+    if role == "grill" and _is_ovens_grill(s, span):
+        return "oven", LIKELY
+    if role == "appliance" and "oven" in roles and min(heats) > 160 and s.near("cooker", span, 30, 9):
+        return "oven", LIKELY
     if role != "oven":
         return role, LIKELY
     if not any("oven" in tags for tags in cues):  # only "bake", which an air fryer does too
-        device = next((r for r in roles if r in ("appliance", "grill")), None) or _last_device(recipe, index)
+        device = next((r for r in roles if r in ("appliance", "grill")), None) or _last_device(
+            recipe, index, bakes=True
+        )
         if device in ("appliance", "grill") and (device in roles or "oven" not in recipe.tags):
             return device, GUESS
     return "oven", SURE if is_hot and set(roles) <= {"oven", "stovetop"} and "appliance" not in recipe.tags else LIKELY
+
+
+def _is_programmed(recipe: Recipe, s: Sentence, span: Span, heat: float) -> bool:
+    """Whether a heated food processor is set to it. An oven's dial has numbered steps too."""
+    if not recipe.names_speed and not is_separated(s, span):
+        return False
+    is_baked = s.near("oven", span, 30, 12) or s.near("bake", span, 30, 12)
+    if s.words[span.end] in SEPARATORS and s.words[span.start - 1] in SEPARATORS:
+        return not is_baked or (heat <= 160 and has_speed(s, span))
+    if is_baked or not 30 <= heat <= 200:
+        return False
+    if "cooker" in recipe.tags:
+        return is_separated(s, span) or has_speed(s, span)
+    return heat <= 160 and has_speed(s, span) and not s.near("until", span, 6)
+
+
+def _is_ovens_grill(s: Sentence, span: Span) -> bool:
+    """As in "set the oven to grill at 220°C", but not "heat the oven or a grill"."""
+    is_choice = any(s.starts("or", i) for i in range(max(span.start - 10, 0), span.start))
+    return s.near("oven", span, 10, 5) and not is_choice
 
 
 def _is_reached(s: Sentence, span: Span) -> bool:
@@ -143,14 +183,16 @@ def _probed(recipe: Recipe, index: int, roles: list[str], fits: set[str]) -> str
     return "food"
 
 
-def _last_device(recipe: Recipe, index: int) -> str | None:
+def _last_device(recipe: Recipe, index: int, bakes: bool) -> str | None:
+    """Where the figure is one to bake at, a food processor, a microwave or a broiler is passed over."""
+    unfit = frozenset(("cooker", "passing") if bakes else ())
     if recipe.tags.isdisjoint(("grill", "appliance")):
         return None
     for sentence in recipe.earlier(index):
         for tags in sentence.cues_before(sentence.size):
-            if (role := _device(tags)) and role != "stovetop":
+            if (role := _device(tags)) and role != "stovetop" and unfit.isdisjoint(tags):
                 return role
-    return "appliance" if "appliance" in recipe.title_tags else None
+    return "appliance" if "appliance" in recipe.title_tags and unfit.isdisjoint(recipe.title_tags) else None
 
 
 def _unnamed(recipe: Recipe, index: int, s: Sentence, span: Span, fits: set[str], heat: float) -> str:
@@ -162,15 +204,26 @@ def _unnamed(recipe: Recipe, index: int, s: Sentence, span: Span, fits: set[str]
         return "liquid" if heat < 102 or "appliance" not in recipe.tags else "appliance"
     if heat < 160 and s.near("until", span, 3):
         return "liquid" if heat > 102 else _probed(recipe, index, [], fits)
+    if 140 < heat < 205 and not is_setting and not s.near("preheat", span, 8, 4) and _is_oil_waiting(recipe, index):
+        return "liquid"
     if (
         heat > 102
         or (is_setting and heat > 85)
         or (heat > 59 and (s.near("preheat", span, 8, 4) or (is_setting and s.near("cook", span, 10, 6))))
     ):
-        return _last_device(recipe, index) or "oven"
+        return _last_device(recipe, index, bakes=heat > 140) or "oven"
     if s.near("mix", span, 20, 6) or (s.near("cook", span, 10, 4) and not s.near("until", span, 8) and not index):
         return "liquid"
     return _probed(recipe, index, [], fits)
+
+
+def _is_oil_waiting(recipe: Recipe, index: int) -> bool:
+    """As in "Fill a pot with oil. Heat to 180°C"."""
+    s = recipe.sentence(index)
+    tags = frozenset().union(*recipe.sentence(index - 1).tags) if index else frozenset()
+    return (
+        "oil" in tags and tags.isdisjoint(("oven", "bake", "grill", "appliance")) and any("cook" in t for t in s.tags)
+    )
 
 
 def _lasts_hours(s: Sentence, span: Span) -> bool:

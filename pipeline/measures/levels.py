@@ -41,6 +41,8 @@ def read_state(s: Sentence, i: int, floor: int) -> Span | None:
     if state == "bubble" or (state == "cook_or_boil" and is_gentle):
         return span.doubted(GUESS, keep=is_gentle or s.near("let", span, 8, 2))
     if state == "cook_or_boil":
+        if any(s.starts("boil_particle", at) and s.is_gap(at + 1) for at in range(end, min(end + 3, s.size))):
+            return span.doubted(GUESS)  # "kog suppen op"
         return span.doubted(GUESS, keep=_is_liquid_itself(s, span))
     if state == "boiled":
         return span.doubted(GUESS, keep=s.follows("has", i) or (s.starts("water", end) and s.follows("just", i)))
@@ -74,8 +76,11 @@ def read_level(s: Sentence, i: int, floor: int) -> Span | None:
     if s.starts("not_heat", end) or s.follows("not_heat", s.back("level_padding", i)):
         return Span(i, end, "")
     noun = _with_noun(s, span, floor)
-    if level == "hot" and noun != "fire":
+    if level == "hot" and (noun != "fire" or s.follows("already", i)):
         return None
+    if noun is None and s.follows("pan_heat", end) and (s.near("pan", span, 1, 3) or s.near("flame", span, 0)):
+        span.end += not s.is_gap(end)  # "a medium-hot pan"
+        return span.doubted(LIKELY)
     if noun is None and s.language.bounds.at(words, i) and words[end][:1] in FIGURE_STARTS | {"+"}:
         return None  # "max 26 grader"
     if noun == "fire":

@@ -34,6 +34,7 @@ class Recipe:
         self._words = set(self._word_list)
         self.code, self._others = detect(self._words, declared)
         self.language = load(self.code)
+        self.names_speed = not self._words.isdisjoint(self.language.gears)
         self.spans = [(n, *span) for n, step in enumerate(steps) for span in split(step, self.language)]
         self._sentences: dict[int, Sentence] = {}
 

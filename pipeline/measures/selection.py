@@ -1,6 +1,7 @@
 """Find the spans of a recipe, and give each its values and its role."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from pipeline.measures.durations import SECONDS, read_duration, read_unitless
 from pipeline.measures.heat_roles import heat_role
@@ -82,6 +83,9 @@ def _add_roles(recipe: Recipe, index: int, s: Sentence, spans: list[Span]) -> No
         if span.kind == "temperature" and not span.role:
             span.role, doubt = heat_role(recipe, index, s, span)
             span.doubted(doubt)
+    if "(" in s.words:
+        for first, second in pairwise(spans):
+            _share_role(s, first, second)
     last: dict[str, Span] = {}
     for n, span in enumerate(spans):
         previous = last.get(span.kind)
@@ -96,6 +100,20 @@ def _add_roles(recipe: Recipe, index: int, s: Sentence, spans: list[Span]) -> No
             span.flags.append("alternative")
         if span.keep and span.role != "timing":
             last[span.kind] = span
+
+
+def _share_role(s: Sentence, first: Span, second: Span) -> None:
+    """In "medium heat (180°C)" both are the heat of one thing, and the figure tells best of what."""
+    level, figure = (first, second) if first.level else (second, first)
+    if figure.kind != "temperature" or figure.level or level.level in (None, "boil", "simmer", "room"):
+        return
+    if s.words[first.end] != "(" or second.start - first.end > 3 or level.role == figure.role:
+        return
+    if figure.doubt == GUESS and level.doubt < GUESS:
+        figure.role = level.role
+    elif figure.role not in ("food", "ambient"):
+        level.role = figure.role
+        level.doubted(LIKELY)
 
 
 def _is_option(s: Sentence, first: Span, second: Span) -> bool:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from pipeline.measures.bounds import add_bounds
 from pipeline.measures.numbers import Number, read_number
+from pipeline.measures.programmes import SEPARATORS, has_speed
 from pipeline.measures.scales import GAS_MARKS, to_celsius
 from pipeline.measures.sentences import GUESS, LIKELY, Sentence, Span
 
@@ -188,6 +189,10 @@ def _is_bare_temperature(s: Sentence, span: Span) -> bool:
         span.doubted(LIKELY)
         return True
     at = s.back("about", span.start)
+    is_listed = s.words[at - 1] in SEPARATORS or s.follows("heat", at)  # "5 min/100/speed 1"
+    if low <= 160 and is_listed and (s.is_gap(span.end) or s.starts("gear", span.end)) and has_speed(s, span):
+        span.doubted(LIKELY)
+        return True
     if not s.is_gap(span.end) and not s.starts("maybe_degrees", span.end) and not s.near("preheat", span, 0, 1):
         return False
     named = any(tags & {"oven", "core"} for tags in s.cues_before(at - (s.words[at - 1] == ":"), 1))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pipeline.measures.clauses import Clause, clauses_after, clauses_before
 from pipeline.measures.durations import SECONDS
+from pipeline.measures.programmes import beside, has_speed, is_separated
 from pipeline.measures.recipe import Recipe
 from pipeline.measures.sentences import GUESS, LIKELY, SURE, Sentence, Span
 from pipeline.measures.wordlists import Tags
@@ -13,6 +14,7 @@ _HEAT = frozenset({"flame", "oven", "grill", "appliance"})
 _HEAT_ON = frozenset({"cook", "flame", "pan", "cooked"})
 _HEAT_OFF = frozenset({"off", "bowl", "wait", "cold", "prep", "mixer"})
 _NONE: Tags = frozenset()
+_NEAR = 12  # tokens between a time and the verb of its clause
 _HOUR, _DAY = SECONDS["hour"], SECONDS["day"]
 
 
@@ -29,8 +31,8 @@ class _Time:
         self.seconds = (span.high or span.low or 0) * SECONDS[span.unit] if span.unit else 0
         self.earlier, self.later = clauses_before(s, span), clauses_after(s, span)
         self.own = _NONE.union(*self.earlier[0].cues, *self.later[0].cues)
-        beside = spans[max(n - 2, 0) : n + 3]
-        self.is_hot = len(beside) > 1 and any(map(self._is_beside, filter(_is_hot, beside)))
+        self.around = around = spans[max(n - 2, 0) : n + 3]
+        self.is_hot = len(around) > 1 and any(map(self._is_beside, filter(_is_hot, around)))
         self.about = s.back("about", span.start)
         padded = s.back("padding", self.about)
         self.start = s.back("about", padded) if padded < span.start else padded
@@ -43,9 +45,37 @@ class _Time:
     def role(self) -> tuple[str, int]:
         if marked := self._by_neighbours():
             return marked
+        if self.recipe.names_speed and (programmed := self._by_programme()):
+            return programmed, LIKELY
         role, doubt, verb = self._by_verb()
+        if self.span.per == "side" and role != "cook" and self.own.isdisjoint(("wait", "prep")):
+            return "cook", GUESS
+        if doubt == SURE and self.span.start > _NEAR and self._is_verb_far(role):
+            doubt = LIKELY
         role, doubt = self._kept_or_left(role, doubt, verb)
         return role, max(doubt, LIKELY) if "misleading" in verb or ("can" in self.own and role != "storage") else doubt
+
+    def _is_verb_far(self, role: str) -> bool:
+        """A long way from its verb, a time may belong to another that no list knows."""
+        reach = _NEAR if role in self.own else 20
+        return not self.s.near(role, self.span, reach, 8)
+
+    def _by_programme(self) -> str | None:
+        """A food processor cooks where a temperature is set, and otherwise only mixes."""
+        s, span = self.s, self.span
+        if not has_speed(s, span):
+            return None
+        times = [other for other in self.around if other.kind == "duration"]
+        for heat in self.around:
+            is_set = heat.role == "appliance" and heat.keep and not heat.level
+            if is_set and min(times, key=lambda time: max(time.start - heat.end, heat.start - time.end)) is span:
+                return "cook"
+        if beside(s, span, "steam_setting"):
+            return "cook"
+        is_other = self.is_hot or not self.own.isdisjoint(
+            ("cook", "wait", "oven", "pan", "flame")
+        )  # a hob has steps too
+        return "prep" if is_separated(s, span) or not is_other else None
 
     def _can(self) -> bool:
         return self.s.near("can", self.span, 16, 4)
@@ -162,6 +192,8 @@ class _Time:
                     is_odd
                     or (role != "cook" and any(map(_is_hot, self.previous)))
                     or "no" in clause
+                    or (role == "wait" and "mix" in clause)
+                    or (role != "cook" and "cook" in ends)
                     or role not in frozenset.intersection(*verbs)
                 ):
                     doubt = max(doubt, LIKELY)
@@ -222,6 +254,8 @@ class _Time:
             return "prep", LIKELY
         if self.is_hot or "cooked" in ends or "cook" in ends or not clause.isdisjoint(_HEAT):
             return "cook", LIKELY
+        if "probe" in ends and "wait" not in ends and any(map(_is_hot, self.previous[-1:])):
+            return "cook", GUESS  # "whisk until it registers 70°C"
         if "whipped" in ends or "whipped" in clause:
             return "prep", LIKELY
         return "cook" if self._is_heat_on() else "prep", GUESS
@@ -271,4 +305,6 @@ def _is_hot(span: Span) -> bool:
         return False
     if span.level:
         return not span.describes
+    if span.unit in ("gas_mark", "thermostat"):
+        return True
     return (span.low or span.high or 0) > (120 if span.unit == "fahrenheit" else 36 if span.role == "appliance" else 49)

@@ -15,7 +15,7 @@ LANGUAGES = tuple(sorted(path.stem for path in FOLDER.glob("*.toml") if path.ste
 STEM = 4  # the fewest letters beside a star
 Tags = frozenset[str]
 
-_REVISION = 2  # raise it when a change to the code changes any result
+_REVISION = 3  # raise it when a change to the code changes any result
 _DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(FOLDER.glob("*.toml")))).hexdigest()
 RULES_VERSION = f"{_REVISION}-{_DIGEST[:8]}"
 
@@ -28,6 +28,8 @@ _IMPLIED = {
     "keep": "store",
     "stay": "wait",
     "fryer": "pan",
+    "griddle": "pan",
+    "cooker": "appliance",
     "syrup": "liquid",
     "residual": "off",
     "frying": "cook",
@@ -170,7 +172,13 @@ class Language:
 
     @cached_property
     def level_nouns(self) -> frozenset[str]:
-        return frozenset(word for key in ("heat", "fire", "setting") for word in self.grammar[key].by_first)
+        keys = ("heat", "fire", "setting", "pan_heat")
+        return frozenset(word for key in keys for word in self.grammar[key].by_first)
+
+    @cached_property
+    def gears(self) -> frozenset[str]:
+        """A recipe with none of these words sets no speed."""
+        return frozenset(self.key_word(phrase) for phrase in self.grammar["gear"].values)
 
     @cached_property
     def after_figures(self) -> frozenset[str]:
