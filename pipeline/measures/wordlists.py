@@ -172,8 +172,8 @@ class Language:
 
     @cached_property
     def level_nouns(self) -> frozenset[str]:
-        keys = ("heat", "fire", "setting", "pan_heat")
-        return frozenset(word for key in keys for word in self.grammar[key].by_first)
+        nouns = [word for key in ("heat", "fire", "setting") for word in self.grammar[key].by_first]
+        return frozenset(nouns + [phrase[0] for phrase in self.grammar["pan_heat"].values if len(phrase) == 1])
 
     @cached_property
     def gears(self) -> frozenset[str]:
