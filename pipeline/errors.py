@@ -14,7 +14,11 @@ class UsageError(JobError):
 
 
 class StorageError(JobError):
-    """A store stayed out of reach. It says nothing about a file's content, so it never becomes an error row."""
+    """A fault of a store. It says nothing about a file's content, so it never becomes an error row."""
+
+
+class OutageError(StorageError):
+    """A store stayed out of reach."""
 
 
 class EngineError(JobError):

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
-from pipeline.errors import StorageError, UsageError
+from pipeline.errors import OutageError, StorageError, UsageError
 
 T = TypeVar("T")
 
@@ -196,7 +196,7 @@ def _filesystem(scheme: str, bucket: str) -> Any:
 
 
 def _remote(uri: str, call: Callable[[Any, str], T]) -> T:
-    """Raise FileNotFoundError or PermissionError for what the store said, and StorageError for its silence."""
+    """Raise FileNotFoundError or PermissionError for what the store said, and OutageError for its silence."""
     scheme, path = uri.split("://", 1)
     bucket = path.split("/")[0]
     give_up, pause = time.monotonic() + (PATIENCE if scheme in _answered else FIRST_PATIENCE), 0.2
@@ -214,7 +214,7 @@ def _remote(uri: str, call: Callable[[Any, str], T]) -> T:
             if re.search("NO_SUCH_BUCKET|Bucket '.*' not found", str(error)):
                 raise StorageError(f"The bucket {bucket} does not exist.") from None
             if time.monotonic() > give_up:
-                raise StorageError(f"{uri} stayed out of reach: {str(error).splitlines()[0]}") from error
+                raise OutageError(f"{uri} stayed out of reach: {str(error).splitlines()[0]}") from error
             time.sleep(pause)
             pause = min(pause * 2, 2.0)
         else:

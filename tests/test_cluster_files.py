@@ -158,7 +158,7 @@ def test_the_serve_config_parses_and_stays_on_loopback():
     options = dict(application.args)
     del options["text_model"]
     assert options.pop("no_auth") is False
-    assert Settings.of(**options).workers == (1, 4)
+    assert Settings.of(**options) == Settings()
 
 
 @pytest.mark.parametrize("name", ["cluster.yaml", "deploy/rayjob.yaml", "docs/cluster.md", CPU_ENV, GPU_ENV])

@@ -204,7 +204,7 @@ def test_small_commits_fill_up_parts_that_any_reader_opens(folder, tmp_path):
     assert all(pq.read_schema(part).equals(schema.RECIPES) for part in parts)
     assert pq.read_schema(parts[0]).metadata[schema.FORMAT_KEY] == b"1"
     assert len(pandas.read_parquet(out / "recipes")) == len(polars.read_parquet(out / "recipes")) == 12
-    assert duckdb.sql("select count(*) from read_parquet(?)", params=[f"{out}/recipes/*"]).fetchone() == (12,)
+    assert duckdb.sql("select count(*) from read_parquet(?)", params=[f"{out}/recipes/*"]).fetchall() == [(12,)]
 
 
 def test_redo_keeps_the_old_rows_when_nothing_can_be_read(folder, tmp_path):

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pipeline import storage
-from pipeline.errors import JobError, StorageError
+from pipeline.errors import JobError, OutageError
 
 RENEW_SECONDS = 2.0
 LAPSE_SECONDS = 15.0
@@ -45,7 +45,7 @@ class Lease:
 
     def __exit__(self, kind: object, error: object, trace: object) -> None:
         self._released.set()
-        if isinstance(error, StorageError) and not storage.is_local(self._root):
+        if isinstance(error, OutageError) and not storage.is_local(self._root):
             return  # the store may be what is out of reach, and the lease lapses by itself
         self._renewer.join()
         with contextlib.suppress(JobError, OSError):
