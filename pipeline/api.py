@@ -95,12 +95,13 @@ def extract_dataset(dataset: Any, **options: Any) -> Any:
 
     from pipeline import batch, cluster, stages, workers
     from pipeline.model.locate import find_model
+    from pipeline.pool import plan_pool
     from pipeline.tasks import make_task
 
     settings = Settings.of(**options)
     model = find_model(settings)
     task, nodes = make_task(settings, model), cluster.survey(private=False)
-    pool = cluster.plan_pool(settings, nodes)
+    pool = plan_pool(settings, nodes)
     size = batch.parcel_size(task, pool)
 
     def to_parcels(block: pa.Table) -> Iterator[pa.Table]:

@@ -13,7 +13,7 @@ _COMMANDS = {
     "show": ("Print the measures of an output as a table.", "show out"),
     "report": ("Write one HTML file to check a batch by.", "report out -o report.html"),
     "evaluate": ("Score the rules alone, and with the model.", "evaluate examples/labelled.jsonl"),
-    "train": ("Tune a model on labelled recipes.", "train examples/labelled.jsonl -o my-model --epochs 1"),
+    "train": ("Tune a model on labelled recipes.", "train examples/labelled.jsonl --from default -o my-model"),
     "serve": ("Answer over HTTP, with a page to try it on.", "serve --port 8000"),
     "fill": ("Fill the same JSON keys for each record.", "fill examples/messages.jsonl --keys city,time -o out"),
     "generate": ("Continue texts, or answer them.", "generate examples/prompts.txt --chat --max-new-tokens 40 -o out"),
@@ -113,8 +113,11 @@ def _add_train(parser: Parser) -> None:
     add("labels", nargs="+", metavar="LABELS", help="labelled recipes (.jsonl), marked lines (.txt) or offsets (.tsv)")
     add("-o", "--output", required=True, metavar="DIR")
     add("--texts", nargs="+", default=[], metavar="INPUT", help="the recipes that offsets refer to")
+    add("--from", dest="start_from", metavar="DIR|default", help="go on from a tuned model, in place of a base")
+    add("--rehearse", nargs="+", default=[], metavar="LABELS", help="what that model has learnt; a fifth is repeated")
     add("--base", default=Tuning.base, help="the model to tune (default: %(default)s)")
     add("--layers", type=_positive, default=Tuning.layers, help="how many of its layers to keep (default: %(default)s)")
+    add("--learning-rate", type=float, default=Tuning.learning_rate, help="default: %(default)s")
     add("--epochs", type=_positive, default=Tuning.epochs, help="default: %(default)s")
 
 

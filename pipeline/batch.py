@@ -10,9 +10,10 @@ import ray
 from ray.data import ActorPoolStrategy, DataContext, Dataset, TaskPoolStrategy
 
 from pipeline import storage, workers
-from pipeline.cluster import Cluster, Pool
+from pipeline.cluster import Cluster
 from pipeline.errors import EngineError, JobError
 from pipeline.model.locate import Model
+from pipeline.pool import Pool
 from pipeline.sources.fetch import make_groups
 from pipeline.sources.listing import Source
 from pipeline.tasks import Task, read_options

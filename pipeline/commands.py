@@ -89,8 +89,9 @@ def evaluate(arguments: Namespace, settings: Settings) -> None:
 def train(arguments: Namespace, settings: Settings) -> None:
     from pipeline.tuning.train import train
 
-    tuning = Tuning(base=arguments.base, layers=arguments.layers, epochs=arguments.epochs)
-    train([Path(name) for name in arguments.labels], arguments.texts, Path(arguments.output), tuning)
+    tuning = Tuning(arguments.base, arguments.layers, epochs=arguments.epochs, learning_rate=arguments.learning_rate)
+    labels, rehearse = list(map(Path, arguments.labels)), list(map(Path, arguments.rehearse))
+    train(labels, arguments.texts, Path(arguments.output), tuning, arguments.start_from, rehearse)
     print(f"Use it with --model {Path(arguments.output).absolute()}")
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from pipeline.cluster import Pool
+from pipeline.pool import Pool
 from pipeline.sources.listing import Source
 
 if TYPE_CHECKING:

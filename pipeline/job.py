@@ -12,6 +12,7 @@ from pipeline import cluster, storage
 from pipeline.display import Display
 from pipeline.errors import EngineError, JobError, UsageError
 from pipeline.model.locate import find_model
+from pipeline.pool import plan_pool
 from pipeline.settings import Settings
 from pipeline.sources.listing import Inputs, list_inputs
 from pipeline.store.lease import Lease
@@ -53,7 +54,7 @@ def run_job(names: Sequence[str], out: str, settings: Settings, display: Display
                 with closing(output.earlier), cluster.connect(settings.address) as nodes:
                     from pipeline.batch import run_flow
 
-                    pool = cluster.plan_pool(settings, nodes)
+                    pool = plan_pool(settings, nodes)
                     display.say(f"Using {pool}.")
                     with display.progress(todo, pool) as show:
                         flow = run_flow(todo, output.earlier.fingerprints, task, model, pool, nodes)

@@ -12,7 +12,7 @@ from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 from pipeline import storage
-from pipeline.errors import JobError, OutageError, UsageError
+from pipeline.errors import JobError, OutageError
 from pipeline.settings import Settings
 from pipeline.store.output import Output
 
@@ -68,11 +68,10 @@ class Summary:
     def recorded(self, output: Output) -> Iterator[None]:
         try:
             yield
-        except (UsageError, OutageError):
-            raise  # nothing ran, or the record could not be written either
         except (JobError, KeyboardInterrupt) as error:
-            with suppress(JobError, OSError):
-                self._write(output, str(error) or "interrupted")
+            if self.counts["records"] and not isinstance(error, OutageError):
+                with suppress(JobError, OSError):
+                    self._write(output, str(error) or "interrupted")
             raise
         self._write(output, "finished")
 

@@ -19,10 +19,10 @@ import pyarrow as pa
 import ray
 
 from pipeline import stages, start
-from pipeline.cluster import Pool
 from pipeline.engines.engine import Engine
 from pipeline.errors import EngineError
 from pipeline.model.locate import Model
+from pipeline.pool import Pool
 from pipeline.records import ReadOptions
 from pipeline.sources.fetch import read_group
 from pipeline.stages import Item

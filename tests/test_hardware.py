@@ -2,10 +2,11 @@
 
 import pytest
 
-from pipeline.cluster import Cluster, plan_pool
+from pipeline.cluster import Cluster
 from pipeline.engines.hardware import describe, vllm_arguments
 from pipeline.errors import UsageError
 from pipeline.model.locate import fetch, find_model
+from pipeline.pool import plan_pool
 from pipeline.settings import Settings
 
 CARDS = {"V100": (7, 0), "T4": (7, 5), "A100": (8, 0), "A10": (8, 6), "L40S": (8, 9), "H100": (9, 0), "B200": (10, 0)}

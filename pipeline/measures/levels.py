@@ -85,7 +85,7 @@ def read_level(s: Sentence, i: int, floor: int) -> Span | None:
         return None  # "max 26 grader"
     if noun == "fire":
         is_measured = s.language.scales.before(words, i) or s.follows("degrees", i)  # "im 190 °C heißen Ofen"
-        return span.doubted(GUESS, keep=False) if is_measured else span.doubted(LIKELY)
+        return span.doubted(SURE, keep=False) if is_measured else span.doubted(LIKELY)
     if noun == "heat":
         return span.doubted(LIKELY, keep=not s.is_negated(span.start, 2)) if s.is_negated(span.start, 4) else span
     return _bare(s, span, is_setting=noun == "setting")
@@ -123,7 +123,7 @@ def _bare(s: Sentence, span: Span, is_setting: bool) -> Span | None:
         is_compound = span.level in ("medium-low", "medium-high")
         return span.doubted(GUESS) if is_compound and closed else None
     if not is_setting and s.near("speed", span, 3):
-        return span.doubted(LIKELY, keep=False)
+        return span.doubted(SURE, keep=False)
     if s.near("appliance", span, 6, 4) and not s.near("speed", span, 6):
         return span.doubted(LIKELY)
     for tags in s.cues_before(span.start, 40) + s.cues_after(span.end, 10):

@@ -49,7 +49,7 @@ class _Time:
             return programmed, LIKELY
         role, doubt, verb = self._by_verb()
         if self.span.per == "side" and role != "cook" and self.own.isdisjoint(("wait", "prep")):
-            return "cook", GUESS
+            return "cook", LIKELY
         if doubt == SURE and self.span.start > _NEAR and self._is_verb_far(role):
             doubt = LIKELY
         role, doubt = self._kept_or_left(role, doubt, verb)

@@ -22,7 +22,7 @@ _FIELDS = [field.name for field in schema.MEASURE]
 _values = attrgetter(*_FIELDS)
 _ANSWER_OF = {code: answer for answer, code in questions.CODES.items()}
 _HEAD_STARTS = {"sure": 10.0, "likely": 6.0, "guess": 3.0}  # in logits, where `train` has measured none
-_CUE_HEAD_START = 2.0
+_CUE_HEAD_START = 4.0  # most cues in training are measures that were left out, and most real ones are none
 _QUOTE_WORDS = 5  # how far before its cue a quote may start
 
 

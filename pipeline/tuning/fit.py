@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import torch
 
 from pipeline.errors import UsageError
 from pipeline.model import adapter
-from pipeline.model.locate import fetch, find_named
+from pipeline.model.locate import Model, fetch, find_named
 from pipeline.settings import Tuning
 from pipeline.tasks import questions
 
@@ -24,11 +24,16 @@ class Example:
 
 
 class Learner:
-    def __init__(self, tuning: Tuning) -> None:
-        from peft import LoraConfig, get_peft_model
+    def __init__(self, tuning: Tuning, earlier: Model | None = None) -> None:
+        """`earlier` is a tuned model to go on from. Its base and shape then replace those of `tuning`."""
+        from peft import LoraConfig, get_peft_model, set_peft_model_state_dict
+        from safetensors.torch import load
 
+        tuned = earlier.adapter if earlier else None
+        if tuned:
+            tuning = replace(tuning, **{name: tuned.manifest[name] for name in ("base", "layers", "rank")})
         torch.manual_seed(tuning.seed)
-        self.tuning, self.base = tuning, find_named(tuning.base)
+        self.tuning, self.base = tuning, Model(earlier.name, earlier.revision) if earlier else find_named(tuning.base)
         model, self.tokenizer = adapter.load_base(fetch(self.base), tuning.layers)
         codes = [self.tokenizer.encode(code, add_special_tokens=False) for code in questions.CODES.values()]
         if any(len(code) != 1 for code in codes):
@@ -44,6 +49,9 @@ class Learner:
         self.rows = torch.nn.functional.normalize(rows - rows.mean(0)).requires_grad_()
         # The final norm's gain differs tenfold between bases; this gives the rows a like pace on all.
         self.scale = 1 / float(self.body.norm.weight.detach().pow(2).mean().sqrt())
+        if tuned:
+            set_peft_model_state_dict(self.model, load(tuned.files["adapter_model.safetensors"]))
+            self.rows.data = load(tuned.files[adapter.HEAD])["rows"].to(self.device) / self.scale
 
     def fit(self, epochs: Sequence[Sequence[Example]], report: Callable[[int, int, float], None]) -> None:
         from transformers import get_linear_schedule_with_warmup

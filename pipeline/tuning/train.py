@@ -12,6 +12,7 @@ from pipeline import measures, start
 from pipeline.errors import UsageError
 from pipeline.measures.types import Cue, Proposal
 from pipeline.model import adapter
+from pipeline.model.locate import find_named
 from pipeline.settings import Tuning
 from pipeline.tasks import questions
 from pipeline.tuning.calibration import Trial, best_head_start, mistakes
@@ -20,18 +21,32 @@ from pipeline.tuning.labels import Labelled, read_labels, read_texts
 
 _SURE_SHARE = 0.3  # of the spans that the rules are sure of, and right about; they are asked only with --ask-all
 _FEW = 200  # a set with fewer texts has none to spare
+_REHEARSED = 0.2
 _LEFT_OUT = 0.025  # of the measures: shown as bare cues, so that the model learns to quote
 _FALSE_CUES = 0.02  # of the recipes: given a cue that is no measure
 
 
-def train(paths: Sequence[Path], texts: Sequence[str], folder: Path, tuning: Tuning) -> None:
+def train(
+    paths: Sequence[Path],
+    texts: Sequence[str],
+    folder: Path,
+    tuning: Tuning,
+    start_from: str | None = None,
+    rehearse: Sequence[Path] = (),
+) -> None:
+    """`rehearse` are labels that the model `start_from` has learnt already. A share of them keeps it from forgetting."""
+    earlier = find_named(str(adapter.DEFAULT) if start_from == "default" else start_from) if start_from else None
+    if earlier and not earlier.adapter:
+        raise UsageError(f"--from takes a folder made by `train`, or the word default; for {start_from} use --base.")
     if folder.exists() and any(child.name not in (*adapter.FILES, "README.md") for child in folder.iterdir()):
         raise UsageError(f"{folder} holds other files; choose an empty folder.")
     known = read_texts(texts)
-    recipes = [recipe for path in paths for recipe in read_labels(path, known)]
-    held_out = [recipe for recipe in recipes if is_held_out(recipe) and len(recipes) >= _FEW]
-    recipes = [recipe for recipe in recipes if not is_held_out(recipe) or not held_out]
+    new, old = ([recipe for path in files for recipe in read_labels(path, known)] for files in (paths, rehearse))
     chance = random.Random(tuning.seed)
+    spare = len(new) >= _FEW
+    held_out = list(filter(is_held_out, new * spare + old))
+    recipes = [recipe for recipe in new if not (spare and is_held_out(recipe))]
+    recipes += [recipe for recipe in old if not is_held_out(recipe) and chance.random() < _REHEARSED]
     epochs = [list(dict.fromkeys(make_examples(recipes, chance))) for _ in range(tuning.epochs)]
     if not all(epochs):
         raise UsageError("The labels give no span to learn from; each measure needs a role.")
@@ -46,9 +61,10 @@ def train(paths: Sequence[Path], texts: Sequence[str], folder: Path, tuning: Tun
             print(f"step {step} of {steps}, loss {sum(losses) / len(losses):.3f}", file=sys.stderr)
             losses.clear()
 
-    learner = Learner(tuning)
+    learner = Learner(tuning, earlier)
     learner.fit(epochs, report)
-    learner.save(folder, head_starts(learner, held_out))
+    inherited = earlier.adapter.manifest["head_starts"] if earlier and earlier.adapter else {}
+    learner.save(folder, inherited | head_starts(learner, held_out))
 
 
 def is_held_out(recipe: Labelled) -> bool:
@@ -71,6 +87,9 @@ def head_starts(learner: Learner, recipes: Sequence[Labelled]) -> dict[str, floa
         trials[questions.standing(proposal, language)].append(Trial(scores[example], verdict, answer))
     found = {standing: best_head_start(group) for standing, group in sorted(trials.items())}
     for standing, lead in found.items():
+        # Our lines in other languages share their writer with the training lines, which flatters the model.
+        # So it is never trusted more there than in English, which is measured on real recipes.
+        found[standing] = lead = max(lead, found.get(standing.replace("other", "English"), 0))
         rules, model, both = (mistakes(trials[standing], value) for value in (math.inf, 0, lead))
         line = f"of {len(trials[standing])} held out, the rules miss {rules}, the model {model}, both together {both}"
         print(f"{standing}: head start {lead}; {line}", file=sys.stderr)

@@ -14,9 +14,10 @@ from ray.serve.config import BackpressureConfig
 from ray.serve.exceptions import BackPressureError, DeploymentUnavailableError
 
 from pipeline import cluster, stages, start
-from pipeline.cluster import Cluster, Pool
+from pipeline.cluster import Cluster
 from pipeline.errors import EngineError, JobError
 from pipeline.model.locate import Model, find_model
+from pipeline.pool import Pool, plan_pool
 from pipeline.records import Record
 from pipeline.settings import GENERAL_MODEL, Settings
 from pipeline.tasks import make_task
@@ -123,18 +124,18 @@ def build(arguments: dict[str, Any]) -> Any:
 
 
 def application(settings: Settings, text_model: str | None, access: Access, nodes: Cluster) -> Any:
-    model, pool = find_model(settings), cluster.plan_pool(settings, nodes)
+    model, pool = find_model(settings), plan_pool(settings, nodes)
     general = text_model or (settings.model if model and not model.adapter else None)
     engine = "auto" if settings.engine == "rules" else settings.engine
     text_settings = replace(settings, task="generate", engine=engine, model=general)
-    text_pool = cluster.plan_pool(text_settings, nodes)
+    text_pool = plan_pool(text_settings, nodes)
     if pool.gpus and (nodes.private or settings.device != "gpu"):  # no more GPUs will come, so the two must share
         engines = sum(int(gpus) // pool.gpus for _, gpus in nodes.nodes)
         if engines > pool.low:
             pool, text_pool = replace(pool, high=min(pool.high, engines - 1)), replace(text_pool, high=1)
         else:
             on_cpu = {"device": "cpu", "quantization": "auto", "tensor_parallel": 1, "device_map": None}
-            text_pool = cluster.plan_pool(Settings.of(**vars(text_settings) | on_cpu | {"engine": "auto"}), nodes)
+            text_pool = plan_pool(Settings.of(**vars(text_settings) | on_cpu | {"engine": "auto"}), nodes)
     # No replica until the first call: most users of extract never need the second model.
     texts = _deployment(Texts, replace(text_pool, low=0), TEXTS_AT_ONCE, TEXTS_AT_ONCE).bind(text_pool)
     meter = serve.deployment(Meter, ray_actor_options={"num_cpus": 0}, logging_config={"enable_access_log": False})

@@ -7,6 +7,7 @@ import time
 from pipeline import cluster
 from pipeline.errors import JobError, UsageError
 from pipeline.model.locate import find_model, find_named
+from pipeline.pool import plan_pool
 from pipeline.settings import Settings
 from pipeline.web.guard import TOKEN_VARIABLE, Access, is_loopback
 
@@ -30,7 +31,7 @@ def serve(settings: Settings, host: str, port: int, text_model: str | None, no_a
         app = application(settings, text_model, Access.of(token, no_auth), nodes)
         if nodes.private:
             _require_free(host, port)
-        print(f"Starting {cluster.plan_pool(settings, nodes)}.", flush=True)
+        print(f"Starting {plan_pool(settings, nodes)}.", flush=True)
         ray_serve.start(http_options={"host": host, "port": port}, logging_config={"log_level": "WARNING"})
         try:
             try:

@@ -1,0 +1,59 @@
+"""Decides what the inference actors run, where, and how many there are."""
+
+import math
+import sys
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+
+from pipeline import start
+from pipeline.cluster import Cluster
+from pipeline.errors import UsageError
+from pipeline.settings import Settings
+
+DEFAULT_GPU_WORKERS = 8
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The inference actors."""
+
+    settings: Settings  # with no `auto` left in its engine
+    gpus: int  # for each actor
+    low: int
+    high: int
+    sharing: int  # how many actors may share the cores of one node
+
+    def __str__(self) -> str:
+        if self.settings.engine == "rules":
+            return "the rules alone, on CPUs"
+        count = (
+            f"{self.low} to {self.high} workers"
+            if self.high > self.low
+            else f"{self.low} worker" + "s" * (self.low > 1)
+        )
+        place = f"{self.gpus} GPU{'s' * (self.gpus > 1)} each" if self.gpus else "no GPU"
+        return f"{self.settings.engine}, {count}, {place}"
+
+
+def plan_pool(settings: Settings, cluster: Cluster) -> Pool:
+    """Choose for the cluster, which may be nothing like the machine that the driver is on."""
+    on_a_mac = cluster.private and sys.platform == "darwin"  # torch finds MPS by itself, and vLLM cannot use it
+    gpus = [0 if on_a_mac else int(count) for _, count in cluster.nodes]
+    wants_gpu = settings.engine != "rules" and not on_a_mac and settings.device != "cpu"
+    use_gpu = wants_gpu and (settings.device == "gpu" or any(gpus))
+    engine = start.choose_engine(settings, use_gpu, has_vllm=not cluster.private or find_spec("vllm") is not None)
+    each = max(*gpus, 1) if settings.device_map else settings.tensor_parallel
+    if use_gpu and cluster.private and each > max(gpus):
+        raise UsageError(
+            f"This needs {each} GPU{'s' * (each > 1)}, and this machine has {max(gpus)}; "
+            "pass --device cpu, or --address for a cluster that has them."
+        )
+    if use_gpu:
+        fit = sum(count // each for count in gpus)
+        high = max(fit, DEFAULT_GPU_WORKERS) if settings.device == "gpu" and not cluster.private else max(fit, 1)
+    else:
+        high = sum(1 for cpus, _ in cluster.nodes if cpus) or 1  # one engine keeps all cores of a node busy
+    low, high = settings.workers or (1, high)
+    device = "gpu" if use_gpu else settings.device if on_a_mac else "cpu"
+    sharing = 1 if use_gpu else math.ceil(high / len(cluster.nodes))
+    return Pool(replace(settings, engine=engine, device=device), each if use_gpu else 0, low, high, sharing)
