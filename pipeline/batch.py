@@ -67,7 +67,7 @@ def process(flow: Dataset, known: np.ndarray, task: Task, model: Model | None, p
             num_cpus=share / 2,
             num_gpus=pool.gpus,
             max_task_retries=RETRIES,
-            **ARROW,
+            **ARROW | {"batch_size": 1},  # Ray wants a size wherever it gives out GPUs
         )
     parsers = max(int(cluster.cpus) // 3, pool.high if pool.gpus else 1)
     return flow.map_batches(

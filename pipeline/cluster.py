@@ -88,6 +88,7 @@ def _quietened() -> Iterator[None]:
     """Lower Ray's log level for good, and hide the line in which its C++ core announces that."""
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     warnings.filterwarnings("ignore", module=r"ray\.")
+    warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")  # Ray 2.61 has no other way to cap retries
     saved = os.dup(1), os.dup(2)
     with open(os.devnull, "w") as nowhere:
         sys.stdout.flush()

@@ -15,6 +15,18 @@ from pyarrow import fs
 from tests.processes import ROOT, Tree, free_ports, listens, need, wait_for
 
 SECRET = "a-secret-that-no-log-may-hold"
+# As Ray's own test provider starts one. `ray start` joins a cluster only over the machine's network address.
+_WORKER_NODE = """
+import sys, time
+from ray._private.node import Node
+from ray._private.parameter import RayParams
+
+ports = {"min_worker_port": 0, "max_worker_port": 0, "dashboard_agent_listen_port": 0}
+place = {"gcs_address": sys.argv[1], "node_ip_address": "127.0.0.1"}
+node = Node(RayParams(num_cpus=2, object_store_memory=200_000_000, **place, **ports), head=False)
+print("Ray runtime started", flush=True)
+time.sleep(3600)
+"""
 
 
 class S3:
@@ -70,26 +82,24 @@ class RayCluster:
         )
         self.python = self.folder / "venv/bin/python"
         self.env = {"PATH": f"{self.python.parent}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": ""} | (env or {})
-        port, dashboard, client = free_ports(3)
+        port, dashboard, client, agent = free_ports(4)
         self.address, self.jobs = f"127.0.0.1:{port}", f"http://127.0.0.1:{dashboard}"
         if autoscaling:
             autoscaling["provider"]["gcs_address"] = self.address
             (self.folder / "autoscaling.json").write_text(json.dumps(autoscaling))
             options = (*options, f"--autoscaling-config={self.folder}/autoscaling.json")
-        self.tree = self.node(
-            *("--head", f"--port={port}", f"--dashboard-port={dashboard}", f"--ray-client-server-port={client}"),
-            *(f"--temp-dir={self.folder}", *options),
+        self.tree = self._start(
+            *("-m", "ray.scripts.scripts", "start", "--head", "--block", "--node-ip-address=127.0.0.1"),
+            *(f"--port={port}", f"--dashboard-port={dashboard}", f"--ray-client-server-port={client}"),
+            *(f"--dashboard-agent-listen-port={agent}", "--min-worker-port=0", "--max-worker-port=0"),
+            *("--disable-usage-stats", "--object-store-memory=300000000", f"--temp-dir={self.folder}", *options),
         )
 
-    def node(self, *options):
-        tree = Tree(
-            *(self.python, "-m", "ray.scripts.scripts", "start", "--block", "--node-ip-address=127.0.0.1"),
-            *("--disable-usage-stats", "--object-store-memory=300000000", "--min-worker-port=0", "--max-worker-port=0"),
-            f"--dashboard-agent-listen-port={free_ports(1)[0]}",
-            *(options if "--head" in options else (f"--address={self.address}", *options)),
-            env=self.env,
-            cwd=self.folder,
-        )
+    def add_node(self):
+        return self._start("-c", _WORKER_NODE, self.address)
+
+    def _start(self, *arguments):
+        tree = Tree(self.python, *arguments, env=self.env, cwd=self.folder)
         try:
             tree.until(lambda: "Ray runtime started" in tree.log)
         except BaseException:

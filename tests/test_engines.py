@@ -44,10 +44,10 @@ def test_a_seed_repeats_its_draws(runner):
     assert first == again != other
 
 
-def test_the_penalty_breaks_a_loop(runner):
-    plain, penalised = (run(runner, ["ha " * 20 + "ha"], temperature=0, repetition_penalty=p)[0] for p in (1, 5))
-    assert plain["text"] == " ha" * 8
-    assert " ha " not in penalised["text"]
+def test_the_penalty_bars_what_the_prompt_holds(runner):
+    plain, penalised = (run(runner, [COUNTING], temperature=0, repetition_penalty=p)[0]["text"] for p in (1, 5))
+    assert plain.count(",") == 4
+    assert penalised.count(",") < 4 and penalised.startswith(" six")
 
 
 def test_the_earliest_stop_ends_the_text_and_is_not_streamed(runner):
@@ -63,13 +63,16 @@ def test_a_chat_ends_by_itself(runner):
 
 
 def test_a_long_prompt_loses_its_start_and_spares_the_others(runner):
-    long, short = run(runner, ["filler " * 2000 + COUNTING, COUNTING], temperature=0)
+    long, short = run(runner, ["filler " * 2000 + "red, green, blue, " * 150 + "red,", COUNTING], temperature=0)
     assert (long["prompt_cut"], short["prompt_cut"]) == (True, False)
-    assert long["text"].startswith(" six")
+    assert long["text"].startswith(" green, blue")
 
 
 def test_a_prefix_is_computed_once_and_changes_nothing(runner):
-    prefix, texts = "Continue each list of numbers in words. " * 12, [COUNTING, "ten, nine, eight,", "two, four, six,"]
+    prefix, texts = (
+        " ".join(["Continue each list of numbers in words."] * 12),
+        [COUNTING, "ten, nine, eight,", "two, four, six,"],
+    )
     shared = run(runner, texts, prefix=prefix, temperature=0)
     counts = runner.engine.take_counts()
     assert counts["cached_tokens"] >= 3 * 96 and counts["prompt_tokens"] < 200

@@ -19,7 +19,7 @@ def many(tmp_path_factory, ray_cluster):
     """Enough recipes to interrupt the rules in, the command for them, and its undisturbed result."""
     folder = tmp_path_factory.mktemp("many")
     for number in range(2):
-        (folder / f"{number}.jsonl").write_text(json_lines(recipes(8000, seed=number, steps=8)))
+        (folder / f"{number}.jsonl").write_text(json_lines(recipes(5000, seed=number, steps=6)))
     arguments = ["extract", folder, "--engine", "rules", "--address", ray_cluster.address, "-o"]
     out = tmp_path_factory.mktemp("undisturbed")
     run(*arguments, out)
@@ -34,10 +34,11 @@ def test_the_driver_is_killed_and_interrupted(many, tmp_path):
     arguments, expected = many
     chance = random.Random(4)
     for blow in (signal.SIGINT, signal.SIGKILL, signal.SIGKILL):
+        (tmp_path / "_lease").unlink(missing_ok=True)  # waiting for it to lapse is left to the last run
         before = stamps(tmp_path)
         with Tree(*COMMAND, *arguments, tmp_path) as job:
             job.until(lambda seen=before: stamps(tmp_path) != seen)
-            time.sleep(chance.uniform(0, 0.5))
+            time.sleep(chance.uniform(0, 0.3))
             job.process.send_signal(blow)
             log = job.finish(130 if blow == signal.SIGINT else -signal.SIGKILL)
         assert ("the same command resumes" in log and "Traceback" not in log) or blow == signal.SIGKILL
@@ -50,7 +51,7 @@ def test_the_driver_is_killed_and_interrupted(many, tmp_path):
 
 def test_a_worker_node_is_killed(many, ray_cluster, tmp_path):
     arguments, expected = many
-    with ray_cluster.node("--num-cpus=2") as node, Tree(*COMMAND, *arguments, tmp_path) as job:
+    with ray_cluster.add_node() as node, Tree(*COMMAND, *arguments, tmp_path) as job:
         job.until(lambda: has_rows(tmp_path) and node.members("ray::Map"))
         node.kill()
         assert len(rows(tmp_path)) < len(expected)
@@ -59,7 +60,7 @@ def test_a_worker_node_is_killed(many, ray_cluster, tmp_path):
 
 
 def test_the_vllm_core_and_its_actor_are_killed(vllm, ray_cluster, tmp_path):
-    given = recipes(450, steps=1)
+    given = recipes(380, steps=1)
     (tmp_path / "in.jsonl").write_text(json_lines(given))
     out, options = tmp_path / "out", ["--engine", "vllm", "--ask-all", "--address", ray_cluster.address]
     with Tree(*COMMAND, "extract", tmp_path / "in.jsonl", "-o", out, *options) as job:

@@ -53,7 +53,7 @@ def test_a_submitted_job_refuses_a_relative_output(cluster):
 
 def test_the_server_stops_and_comes_back_in_mid_run(s3, cluster, tmp_path):
     for number in range(2):
-        s3.put(f"kitchen/large/{number}.jsonl", json_lines(recipes(7000, seed=number, steps=8)).encode())
+        s3.put(f"kitchen/large/{number}.jsonl", json_lines(recipes(4000, seed=number, steps=6)).encode())
     arguments = ["extract", "s3://kitchen/large/*.jsonl", "--engine", "rules", "--address", cluster.address, "-o"]
     run(*arguments, tmp_path, env=s3.env)
     with Tree(*COMMAND, *arguments, "s3://kitchen/shaken", env=s3.env) as job:

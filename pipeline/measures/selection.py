@@ -9,7 +9,7 @@ from pipeline.measures.levels import read_level, read_state
 from pipeline.measures.numbers import FIGURE_STARTS, read_number
 from pipeline.measures.recipe import Recipe
 from pipeline.measures.scales import infer_scale, is_mismatch, to_celsius
-from pipeline.measures.sentences import GUESS, LIKELY, Sentence, Span
+from pipeline.measures.sentences import GUESS, LIKELY, SURE, Sentence, Span
 from pipeline.measures.temperatures import read_temperature
 from pipeline.measures.time_roles import time_role
 from pipeline.measures.types import Confidence, Cue, Measure, Proposal, Selection
@@ -82,7 +82,7 @@ def _add_roles(recipe: Recipe, index: int, s: Sentence, spans: list[Span]) -> No
     for span in spans:
         if span.kind == "temperature" and not span.role:
             span.role, doubt = heat_role(recipe, index, s, span)
-            span.doubted(doubt)
+            span.doubted(doubt if span.keep else SURE)  # doubt about the role is no doubt about striking out
     if "(" in s.words:
         for first, second in pairwise(spans):
             _share_role(s, first, second)

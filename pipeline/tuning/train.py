@@ -34,7 +34,7 @@ def train(
     start_from: str | None = None,
     rehearse: Sequence[Path] = (),
 ) -> None:
-    """`rehearse` are labels that the model `start_from` has learnt already. A share of them keeps it from forgetting."""
+    """`rehearse` are labels that the model `start_from` has learnt already. A share of them is repeated."""
     earlier = find_named(str(adapter.DEFAULT) if start_from == "default" else start_from) if start_from else None
     if earlier and not earlier.adapter:
         raise UsageError(f"--from takes a folder made by `train`, or the word default; for {start_from} use --base.")
@@ -87,9 +87,6 @@ def head_starts(learner: Learner, recipes: Sequence[Labelled]) -> dict[str, floa
         trials[questions.standing(proposal, language)].append(Trial(scores[example], verdict, answer))
     found = {standing: best_head_start(group) for standing, group in sorted(trials.items())}
     for standing, lead in found.items():
-        # Our lines in other languages share their writer with the training lines, which flatters the model.
-        # So it is never trusted more there than in English, which is measured on real recipes.
-        found[standing] = lead = max(lead, found.get(standing.replace("other", "English"), 0))
         rules, model, both = (mistakes(trials[standing], value) for value in (math.inf, 0, lead))
         line = f"of {len(trials[standing])} held out, the rules miss {rules}, the model {model}, both together {both}"
         print(f"{standing}: head start {lead}; {line}", file=sys.stderr)
