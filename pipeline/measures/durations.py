@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pipeline.measures.bounds import add_bounds
 from pipeline.measures.numbers import Number, read_number
-from pipeline.measures.sentences import GUESS, LIKELY, Sentence, Span
+from pipeline.measures.sentences import GUESS, LIKELY, SURE, Sentence, Span
 
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800, "month": 2592000, "year": 31536000}
 _SMALLER = {"hour": "minute", "minute": "second", "day": "hour"}
@@ -25,7 +25,7 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
     if s.words[i - 1] == ":" and s.touches(i) and s.words[i - 2].isdigit():
         return None
     if (span.unit == "hour" or s.words[i + 1] == "h") and _is_clock_time(s, span):
-        span.doubted(GUESS, keep=False)
+        span.doubted(SURE if s.starts("clock_after", span.end) else GUESS, keep=False)
     return finish(s, span, floor)
 
 

@@ -95,7 +95,7 @@ def _add_roles(recipe: Recipe, index: int, s: Sentence, spans: list[Span]) -> No
             if previous and is_option and _shares_verb(s, previous, span):
                 is_own = (span.role == "storage" and span.high) or (span.role == "timing" and doubt < GUESS)
                 span.role, doubt = (span.role, doubt) if is_own else (previous.role, max(previous.doubt, LIKELY))
-            span.doubted(doubt)
+            span.doubted(doubt if span.keep else SURE)
         if previous and is_option and previous.role == span.role and "alternative" not in span.flags:
             span.flags.append("alternative")
         if span.keep and span.role != "timing":
