@@ -15,8 +15,8 @@ from ray.runtime_env import RuntimeEnv
 from ray.serve.schema import ServeDeploySchema
 
 from pipeline.arguments import build_parser
-from pipeline.cluster import DEFAULT_GPU_WORKERS
 from pipeline.model import adapter
+from pipeline.pool import DEFAULT_GPU_WORKERS
 from pipeline.settings import Settings
 
 ROOT = Path(__file__).parents[1]
