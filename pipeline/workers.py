@@ -7,6 +7,7 @@ that it already gave; a parcel cannot be cut, so a repeat neither loses a record
 import asyncio
 import os
 import pickle
+import tempfile
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
@@ -130,6 +131,8 @@ class Infer:
         parcel.began = self._ready
 
     def _start(self) -> Engine:
+        # Nodes that share a disk unpack the job's folder over one another, and torch fails in a folder that is gone.
+        os.chdir(tempfile.gettempdir())
         engine = start.start_engine(self._pool.settings, self._model, self._pool.sharing)
         self._ready = time.time()
         return engine
