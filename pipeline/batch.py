@@ -18,7 +18,9 @@ from pipeline.sources.fetch import make_groups
 from pipeline.sources.listing import Source
 from pipeline.tasks import Task, read_options
 
-RETRIES = 3  # of a parcel, when the worker that holds it dies
+# Of a CPU stage, whose worker can be lost with a spot node. Calls to actors are retried without limit, since Ray uses
+# up any number of retries while a dead node is not yet known to be dead. Their deaths are capped in place of that.
+RESTARTS = 20
 CALLS_PER_ACTOR = 8  # one call at a time would leave the engine's slots empty between parcels
 ARROW: dict[str, Any] = {"batch_size": None, "batch_format": "pyarrow"}
 
@@ -35,7 +37,7 @@ def run_flow(
         fn_args=(task, read_options(pool.settings), parcel_size(task, pool)),
         compute=TaskPoolStrategy(size=max(int(cluster.cpus) // 2, 1) if cluster.private or on_disk else None),
         num_cpus=0 if on_disk else _share(cluster) / 2,
-        max_retries=RETRIES,
+        max_retries=RESTARTS,
         label_selector=here if on_disk else None,
         **ARROW,
     )
@@ -45,9 +47,7 @@ def run_flow(
     except ray.exceptions.RayTaskError as error:
         raise (error.cause if isinstance(error.cause, JobError | OSError) else error) from None
     except (ray.exceptions.RayActorError, ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError) as error:
-        raise EngineError(
-            f"A worker died {RETRIES + 1} times over the same records; finished work is kept. Its log is with Ray's."
-        ) from error
+        raise EngineError("A worker kept dying; finished work is kept. Its log is with Ray's.") from error
 
 
 def process(flow: Dataset, known: np.ndarray, task: Task, model: Model | None, pool: Pool, cluster: Cluster) -> Dataset:
@@ -55,7 +55,7 @@ def process(flow: Dataset, known: np.ndarray, task: Task, model: Model | None, p
     share = _share(cluster)
     selecting = TaskPoolStrategy(size=max(int(cluster.cpus), 1) if cluster.private else None)
     flow = flow.map_batches(
-        workers.select, fn_args=(task, known), compute=selecting, num_cpus=share, max_retries=RETRIES, **ARROW
+        workers.select, fn_args=(task, known), compute=selecting, num_cpus=share, max_retries=RESTARTS, **ARROW
     )
     if model:
         flow = flow.map_batches(
@@ -66,7 +66,6 @@ def process(flow: Dataset, known: np.ndarray, task: Task, model: Model | None, p
             ),
             num_cpus=share / 2,
             num_gpus=pool.gpus,
-            max_task_retries=RETRIES,
             **ARROW | {"batch_size": 1},  # Ray wants a size wherever it gives out GPUs
         )
     parsers = max(int(cluster.cpus) // 3, pool.high if pool.gpus else 1)
@@ -75,7 +74,7 @@ def process(flow: Dataset, known: np.ndarray, task: Task, model: Model | None, p
         fn_constructor_args=(task,),
         compute=ActorPoolStrategy(min_size=1, max_size=parsers),
         num_cpus=share / 4,
-        max_task_retries=RETRIES,
+        max_restarts=RESTARTS,
         **ARROW,
     )
 
@@ -96,7 +95,7 @@ def _configure(context: DataContext) -> None:
     context.target_max_block_size = 1  # each parcel moves on as soon as it is made
     context.enable_progress_bars = context.print_on_execution_start = False
     context.raise_original_map_exception = True
-    context.max_consecutive_actor_init_deaths = RETRIES
+    context.max_consecutive_actor_init_deaths = RESTARTS
     context.execution_no_progress_timeout_s = -1  # GPUs may take long to come, and the job says that it waits
     if not os.environ.get("RECIPE_MEASURES_DEBUG"):
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import ray
+from ray.experimental import internal_kv as kv
 
 from pipeline import stages, start
 from pipeline.engines.engine import Engine
@@ -32,6 +33,7 @@ from pipeline.store.output import Delivery
 from pipeline.tasks.task import Task
 
 PARCEL_CHARACTERS = 2 << 20
+ENGINE_STARTS = 3  # in a row, with no parcel finished in between
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,8 @@ class Infer:
         self._pool, self._model = pool, model
         self._starting: asyncio.Future[Engine] | None = None
         self._ready = 0.0
+        # An actor keeps its id when Ray restarts it, so this counts its engine's starts since it last finished work.
+        self._starts_key = f"recipe-measures/starts/{ray.get_runtime_context().get_actor_id()}"
 
     async def __call__(self, block: pa.Table) -> AsyncIterator[pa.Table]:
         for parcel in unpack(block):
@@ -123,6 +127,7 @@ class Infer:
             if engine.backend.dead:
                 os._exit(1)  # it would fail every call from now on; Ray replaces the actor and repeats its tasks
             raise
+        kv._internal_kv_del(self._starts_key)
         parcel.counts.update(engine.take_counts())
         context = ray.get_runtime_context()
         parcel.worker = Worker(
@@ -131,6 +136,10 @@ class Infer:
         parcel.began = self._ready
 
     def _start(self) -> Engine:
+        starts = int(kv._internal_kv_get(self._starts_key) or 0)
+        if starts >= ENGINE_STARTS:
+            raise EngineError(f"The engine died {starts} times in a row; finished work is kept. Its log is with Ray's.")
+        kv._internal_kv_put(self._starts_key, str(starts + 1))
         # Nodes that share a disk unpack the job's folder over one another, and torch fails in a folder that is gone.
         os.chdir(tempfile.gettempdir())
         engine = start.start_engine(self._pool.settings, self._model, self._pool.sharing)

@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import os
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
@@ -19,7 +21,8 @@ COUNTING = "one, two, three, four, five,"
 def runner(request):
     if request.param == "vllm":
         request.getfixturevalue("vllm")
-    with Runner(Settings("generate", request.param, SMALL_MODEL, seq_length=512, max_new_tokens=8)) as started:
+    settings = Settings("generate", request.param, SMALL_MODEL, seq_length=512, max_new_tokens=8)
+    with patch.dict(os.environ), Runner(settings) as started:  # vLLM sets variables that later tests would inherit
         yield started
 
 

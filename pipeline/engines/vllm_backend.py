@@ -10,6 +10,8 @@ from pipeline.engines.types import Completion, Rejected, Request
 from pipeline.errors import EngineError
 from pipeline.settings import Settings
 
+_SET_BY_THE_USER = frozenset(os.environ)  # as against what an earlier engine of this process set
+
 
 class VllmBackend:
     def __init__(self, folder: Path, settings: Settings, threads: int) -> None:
@@ -100,6 +102,5 @@ def _prepare_environment(ranks: int, threads: int) -> None:
         "VLLM_CPU_KVCACHE_SPACE": "2",
         "VLLM_CPU_OMP_THREADS_BIND": bind if share and threads >= len(cores) else "nobind",
     }
-    for name, value in defaults.items():
-        os.environ.setdefault(name, value)
+    os.environ.update({name: value for name, value in defaults.items() if name not in _SET_BY_THE_USER})
     os.environ["OMP_NUM_THREADS"] = str(max(threads // ranks, 1))  # Ray sets it to the actor's token share of a CPU
