@@ -21,7 +21,7 @@ COUNTING = "one, two, three, four, five,"
 
 def test_one_vllm_engine_runs_on_two_ranks(vllm):
     options = ["--tensor-parallel", "2", "--model", GENERAL_MODEL, "--temperature", "0", "--max-new-tokens", "4"]
-    feed = f"import subprocess, sys; sys.exit(subprocess.run(sys.argv[1:], input=b'{COUNTING}').returncode)"
+    feed = f"import subprocess, sys; print(subprocess.check_output(sys.argv[1:], input=b'{COUNTING}'))"
     with Tree(sys.executable, "-c", feed, *COMMAND, "generate", "-", *options) as command:
         command.until(lambda: len(command.members("VLLM::Worker_TP")) == 2)
         assert " six, seven," in command.finish()
