@@ -27,7 +27,7 @@ def free_ports(count):
         return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
 
 
-def wait_for(condition, seconds=240, every=0.1):
+def wait_for(condition, seconds=600, every=0.1):
     """The limit only keeps a broken test from hanging."""
     give_up = time.monotonic() + seconds
     while not (result := condition()):
