@@ -28,6 +28,8 @@ def add_bounds(s: Sentence, span: Span, floor: int) -> None:
     bounds = s.language.bounds
     found = bounds.before(s.words, at) or bounds.before(s.words, span.start)
     found = found or bounds.before(s.words, s.back("padding", at))
+    if found and found[1] == "up_to" and any(s.starts("timing_within", i) for i in range(span.start, span.end)):
+        return  # "dans les 5 dernières minutes"
     if found and found[0] >= floor and _BOUNDS[found[1]][1] in (None, span.kind):
         span.start, lower = found[0], _BOUNDS[found[1]][0]
         if found[1] in _REVERSIBLE and s.is_negated(span.start, 10):  # "do not let it get above 80°C"

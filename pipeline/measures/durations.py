@@ -26,7 +26,17 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
         return None
     if (span.unit == "hour" or s.words[i + 1] == "h") and _is_clock_time(s, span):
         span.doubted(SURE if s.starts("clock_after", span.end) else GUESS, keep=False)
+    elif _is_age_or_name(s, span):
+        span.doubted(GUESS, keep=False)
     return finish(s, span, floor)
+
+
+def _is_age_or_name(s: Sentence, span: Span) -> bool:
+    """As in "stagionato 24 mesi" and "5-Minuten-Brot"."""
+    if span.unit and SECONDS[span.unit] >= SECONDS["day"]:
+        return s.follows("aged", span.start)
+    name = s.words[span.start + 1] == "-" and s.language.states.at(s.words, span.end - 1)
+    return bool(name and name[1] == "none" and name[0] > span.end)
 
 
 def _is_clock_time(s: Sentence, span: Span) -> bool:
@@ -237,7 +247,8 @@ def _bare_unit(s: Sentence, i: int) -> Span | None:
         return None
     end, name = unit[0], unit[1].name
     if s.starts("plural_unit", i):
-        if s.follows("during", i) or s.follows("timing_before", i) or s.language.bounds.before(s.words, i):
+        is_told = s.follows("during", i) or s.follows("timing_before", i) or s.starts("ahead", end)
+        if is_told or s.language.bounds.before(s.words, i):
             return Span(i, end, "duration").doubted(GUESS)
         return None
     if not s.follows("single", i) or s.starts("also_ordinal", i) or s.words[i - 1].isdigit():
@@ -280,16 +291,46 @@ def _is_unit_left_out(s: Sentence, lower: Span, end: int) -> bool:
     return is_free and s.language.bounds.before(s.words, lower.start) is not None
 
 
+def _unit_of_list(s: Sentence, number: Number) -> str | None:
+    """The unit at the end of a rising list, as in "after 30, 60 and 90 minutes"."""
+    for _ in range(4):
+        is_last = s.starts("and", number.end)
+        at = s.skip("and", number.end) if is_last else number.end + (s.words[number.end] == ",")
+        following = read_number(s, at) if at > number.end else None
+        if following is None or (following.value or 0) <= (number.value or 0):
+            return None
+        if unit := s.language.units.at(s.words, following.end):
+            return unit[1].name if is_last else None
+        number = following
+    return None
+
+
+def _is_other_case(s: Sentence, previous: Span, i: int) -> bool:
+    """As in "6 minutes for soft; for hard, 10": a short clause of its own, which names a case and does nothing."""
+    opening = next((at for at in range(previous.end, i) if s.words[at] in (",", ";")), None)
+    if opening is None or i - opening > 7 or not s.starts("case", opening + 1):
+        return False
+    return all(tags.isdisjoint(("move", "mix", "prep")) for tags in s.cues_after(opening, i - opening))
+
+
 def read_unitless(s: Sentence, i: int, number: Number, previous: Span | None, floor: int) -> Span | None:
     """A figure whose unit is left out: "8 minutes for rare, 10 for medium", or "bake for 20-25 until golden"."""
     if not number.value or not 1 <= number.value <= 120 or (number.in_words and (number.value < 3 or not previous)):
         return None
     before = s.back("about", i)
     lasts = s.follows("during", s.back("again", before))
+    is_listed = previous is not None and previous.end == i - 1 and s.words[i - 2].isdigit()
+    if (is_listed or s.follows("timing_before", before)) and (unit := _unit_of_list(s, number)):
+        return Span(i, number.end, "duration", number.value, number.value, unit).doubted(GUESS)
     if not previous and not lasts:
         return None
     at = _after_joiner(s, i, number.end, with_or=True)
     last = (read_number(s, at) if at > number.end else None) or number
+    has_heat = last is not number and s.starts("at_setting", number.end) and s.starts("degrees", last.end)
+    if previous and previous.unit and has_heat and i - previous.end <= 12:  # "25 minutos a 140 °C y luego 10 a 200 °C"
+        return finish(s, Span(i, number.end, "duration", number.value, number.value, previous.unit), floor).doubted(
+            GUESS
+        )
     if not last.value or last.value < number.value or not (_is_last(s, last.end) or s.starts("case", last.end)):
         return None
     end = last.end
@@ -301,6 +342,8 @@ def read_unitless(s: Sentence, i: int, number: Number, previous: Span | None, fl
         is_told = s.follows("again", before) or s.follows("every", before) or (lasts and (is_final or is_case))
         if (opens and not is_final) or is_told or s.follows("timing_before", before) or s.starts("padding", end):
             span.flags += ["alternative"] * (opens and s.starts("case", end) and not s.follows("and", before))
+            return finish(s, span.doubted(GUESS), floor)
+        if is_final and _is_other_case(s, previous, i):
             return finish(s, span.doubted(GUESS), floor)
         if is_final and (opens or s.near("wait", span, 2) or s.near("cook", span, 2)):
             return finish(s, span.doubted(GUESS, keep=not opens), floor)

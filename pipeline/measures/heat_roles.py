@@ -63,7 +63,8 @@ def _level_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[st
             )
             return role, SURE if is_plain else LIKELY
     if s.near("bake", span, 8, 6):
-        return "oven", GUESS
+        is_pan_baked = is_named and "oven" not in recipe.tags and s.near("flame", span, 0)  # "roast on a low flame"
+        return "stovetop" if is_pan_baked else "oven", GUESS
     is_slow = not is_over and _lasts_hours(s, span) and (not is_flame or "appliance" in others)
     if is_flame and not is_slow and (s.near("frying", span, 20, 8) or s.near("bubbling", span, 20, 8)):
         return "stovetop", LIKELY
@@ -103,7 +104,14 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
         return ("liquid", GUESS) if roles[:1] == ["liquid"] and not s.near("meat", span, 20) else ("food", LIKELY)
     if s.near("probe", span, 14, 6) and not s.near("oven", span, 4, 1) and not s.near("grill", span, 4, 1):
         return _probed(recipe, index, roles, fits), LIKELY if roles else GUESS
-    is_setting = s.follows("at_setting", s.back("about", span.start))
+    is_setting = _is_setting(s, span)
+    if is_setting and s.starts("inside", span.end):  # "at 110°C in the oven"
+        device = next((role for tags in s.cues_after(span.end, 3) if (role := _device(tags))), None)
+        if device in ("oven", "appliance") and device in fits:
+            is_plain = device == "oven" and min(heats) > 125 and recipe.tags.isdisjoint(("appliance", "grill"))
+            return device, SURE if is_plain else LIKELY
+    if min(heats) < 25 and _is_solid_fat(s, span, cues):
+        return "food", GUESS
     if "ambient" in fits and not s.near("core", span, 5, 4) and "appliance" not in roles and "oven" not in roles:
         is_left = is_setting and s.near("wait", span, 8, 3)
         is_left = is_left and (roles[:1] != ["liquid"] or not s.near("liquid", span, 20, 2))
@@ -111,6 +119,8 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
             return "ambient", LIKELY
     if "food" in fits and min(heats) > 40 and roles[:1] in (["grill"], ["oven"]) and _is_reached(s, span):
         return "food", GUESS
+    if roles[:1] == ["grill"] and 45 < max(heats) < 76 and "food" in roles and not is_setting:
+        return "food", GUESS  # "grill the steak to 55°C"
     if s.near("fryer", span, 6, 2) and not s.near("oil", span, 20, 8):
         return "appliance" if "appliance" in recipe.tags and "passing" not in recipe.tags else "liquid", GUESS
     if roles[:1] == ["stovetop"] and "appliance" in fits and "liquid" not in roles and s.near("griddle", span, 6, 2):
@@ -140,6 +150,18 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
         if device in ("appliance", "grill") and (device in roles or "oven" not in recipe.tags):
             return device, GUESS
     return "oven", SURE if is_hot and set(roles) <= {"oven", "stovetop"} and "appliance" not in recipe.tags else LIKELY
+
+
+def _is_setting(s: Sentence, span: Span) -> bool:
+    """Whether something is done at that heat, rather than until it is reached."""
+    at = s.back("about", span.start)
+    return s.follows("at_setting", at) and not any("until" in tags for tags in s.cues_before(at, 6))
+
+
+def _is_solid_fat(s: Sentence, span: Span, cues: list[Tags]) -> bool:
+    holder = next((tags for tags in cues if not tags.isdisjoint(_HOLDERS)), None)
+    is_left = any(s.near(tag, span, 8, 4) for tag in ("wait", "store", "let"))  # then the figure is the room's
+    return holder is not None and "solid_fat" in holder and not is_left
 
 
 def _is_programmed(recipe: Recipe, s: Sentence, span: Span, heat: float) -> bool:
@@ -198,6 +220,8 @@ def _last_device(recipe: Recipe, index: int, bakes: bool) -> str | None:
 def _unnamed(recipe: Recipe, index: int, s: Sentence, span: Span, fits: set[str], heat: float) -> str:
     """Nothing in the sentence says what is that hot."""
     is_setting = s.follows("at_setting", s.back("about", span.start)) and not s.near("until", span, 8)
+    if 0 < heat < 20 and any(s.starts("serve", i) for i in range(max(span.start - 10, 0), min(span.end + 2, s.size))):
+        return "liquid"
     if "ambient" in fits and (heat < 30 or (is_setting and not s.near("cook", span, 10, 4))):
         return "ambient" if is_setting or heat < 26 else _probed(recipe, index, [], fits)
     if "liquid" in fits and (s.near("frying", span, 25, 6) or s.near("bubbling", span, 10, 4)):

@@ -56,6 +56,8 @@ def _is_liquid_itself(s: Sentence, span: Span) -> bool:
     for at in *range(span.start - 1, max(span.start - 5, -1), -1), *range(span.end, span.end + 3):
         if at >= span.end and not s.words[at].isalpha():
             break
+        if at < span.start and s.follows("it_boils", span.end) and any("while" in t for t in s.cues_after(at, 1)):
+            return True  # "i vannet når det koker"
         if any("liquid" in tags for tags in s.cues_after(at, 1)):
             return not any(s.follows("inside", at - back) for back in range(min(4, at + 1)))
     return s.near("until", span, 4) or s.follows("it_boils", span.end) or s.near("let", span, 4, 1)
@@ -76,6 +78,8 @@ def read_level(s: Sentence, i: int, floor: int) -> Span | None:
     if s.starts("not_heat", end) or s.follows("not_heat", s.back("level_padding", i)):
         return Span(i, end, "")
     noun = _with_noun(s, span, floor)
+    if noun is None and s.starts("on", found[0]) and any("change" in tags for tags in s.cues_after(i, 1)):
+        return None  # the verb of "baja a medio"
     if level == "hot" and (noun != "fire" or s.follows("already", i)):
         return None
     if noun is None and s.follows("pan_heat", end) and (s.near("pan", span, 1, 3) or s.near("flame", span, 0)):
@@ -87,6 +91,7 @@ def read_level(s: Sentence, i: int, floor: int) -> Span | None:
         is_measured = s.language.scales.before(words, i) or s.follows("degrees", i)  # "im 190 °C heißen Ofen"
         return span.doubted(SURE, keep=False) if is_measured else span.doubted(LIKELY)
     if noun == "heat":
+        span.doubted(LIKELY if s.near("misleading", span, 0) else SURE)  # "basse température" names a method too
         return span.doubted(LIKELY, keep=not s.is_negated(span.start, 2)) if s.is_negated(span.start, 4) else span
     return _bare(s, span, is_setting=noun == "setting")
 
@@ -94,7 +99,7 @@ def read_level(s: Sentence, i: int, floor: int) -> Span | None:
 def _with_noun(s: Sentence, span: Span, floor: int) -> str | None:
     """Widen the span over "heat", "oven" or "setting" on either side, and return the noun's list."""
     after = s.skip("level_padding", span.end + (s.words[span.end] in (",", "-", ")")))
-    if s.words[span.end] == "," and after == span.end + 1:
+    if (s.words[span.end] == "," and after == span.end + 1) or s.starts("on", span.end):  # "baja a fuego medio"
         after = span.end
     before = s.back("level_padding", s.back("level_padding", span.start))
     for key in "heat", "fire", "setting":

@@ -37,9 +37,8 @@ def infer_scale(span: Span, custom: str, recipe_scale: str | None) -> str:
             target = to_celsius(other, unit or ("fahrenheit" if other > value else "celsius"))
             return min(("celsius", "fahrenheit"), key=lambda scale: abs(to_celsius(value, scale) - target))
     if custom == "celsius":
-        is_imported = 600 > value > _HOTTEST_CELSIUS.get(span.role, 300) and (
-            span.role != "oven" or value % 50 or value < 400
-        )
+        is_pizza_oven = span.role == "oven" and value >= 400 and value % 50 != 25
+        is_imported = 600 > value > _HOTTEST_CELSIUS.get(span.role, 300) and not is_pizza_oven
         return "fahrenheit" if is_imported else "celsius"
     least, most = _AMBIGUOUS[span.role]
     if value > most:
@@ -48,7 +47,7 @@ def infer_scale(span: Span, custom: str, recipe_scale: str | None) -> str:
         return "celsius"
     if span.role == "oven" and value < 250 and value % 25 and (value != 170 or recipe_scale != "fahrenheit"):
         return "celsius"  # Fahrenheit dials go in steps of 25
-    if span.role == "oven" and value in (150, 175, 200):
+    if (span.role == "oven" and value in (150, 175, 200)) or (span.role == "appliance" and value in (180, 190, 200)):
         return recipe_scale or "celsius"
     return recipe_scale or custom
 

@@ -7,6 +7,7 @@ from pipeline.measures.durations import SECONDS, read_duration, read_unitless
 from pipeline.measures.heat_roles import heat_role
 from pipeline.measures.levels import read_level, read_state
 from pipeline.measures.numbers import FIGURE_STARTS, read_number
+from pipeline.measures.programmes import has_speed
 from pipeline.measures.recipe import Recipe
 from pipeline.measures.scales import infer_scale, is_mismatch, to_celsius
 from pipeline.measures.sentences import GUESS, LIKELY, SURE, Sentence, Span
@@ -59,7 +60,9 @@ def find_spans(s: Sentence) -> tuple[list[Span], list[int]]:
                 span = (read_duration if word in units else read_temperature)(s, i, None, floor)
         if span:
             done = max(span.end, i + 1)
-            if span.kind:
+            if spans and _is_same_boil(spans[-1], span):
+                spans[-1].end = floor = done
+            elif span.kind:
                 spans.append(span)
                 floor, last_time = done, span if span.kind == "duration" else last_time
         elif number and not number.in_words:
@@ -67,6 +70,11 @@ def find_spans(s: Sentence) -> tuple[list[Span], list[int]]:
         elif _is_stray(s, i):
             strays.append(i)
     return spans, strays
+
+
+def _is_same_boil(first: Span, second: Span) -> bool:
+    """As in "sprudelnd kochen", where the first word says how."""
+    return first.end == second.start and first.keep and first.level == second.level == "boil"
 
 
 def _is_stray(s: Sentence, i: int) -> bool:
@@ -146,7 +154,8 @@ def to_measure(recipe: Recipe, s: Sentence, span: Span, found_by: str = "rules")
         seconds = [None if value is None else round(value * SECONDS[span.unit], 3) for value in (low, high)]
     elif span.kind == "temperature" and span.level is None:
         if span.unit is None:
-            span.unit = infer_scale(span, s.language.scale, recipe.scale)
+            is_programmed = span.role == "appliance" and has_speed(s, span)  # such machines are set in Celsius
+            span.unit = infer_scale(span, "celsius" if is_programmed else s.language.scale, recipe.scale)
             span.flags.append("scale_inferred")
         if span.restated and is_mismatch(span):
             span.flags.append("scale_mismatch")

@@ -88,6 +88,8 @@ def _figure(s: Sentence, i: int, number: Number, between: bool) -> _Figure | Non
         return first
     if (unit and last_unit and unit != last_unit) or abs(high - value) > 110 or (value < 10 and high > 30):
         return first
+    if not first.marked and value <= 60 < high - value and s.starts("at_setting", end):  # "y luego 10 a 100 °C"
+        return first
     if high < value and not negative and (s.words[end] == "/" or (first.marked and s.words[end] != "-")):
         return first
     return _Figure(last_end, value, high, unit or last_unit, first.marked or last_end > upper.end)
@@ -193,6 +195,11 @@ def _is_bare_temperature(s: Sentence, span: Span) -> bool:
     if low <= 160 and is_listed and (s.is_gap(span.end) or s.starts("gear", span.end)) and has_speed(s, span):
         span.doubted(LIKELY)
         return True
+    is_aside = s.words[at - 1] in (",", ":") and s.starts("maybe_degrees", span.end) and s.words[span.end + 1] in ",)"
+    if is_aside and 140 <= low <= 250 and (s.near("oven", span, 4, 6) or s.near("appliance", span, 4, 6)):
+        span.end += 1  # "in de airfryer, 180 gr, halverwege keren"
+        span.doubted(GUESS)
+        return True
     if not s.is_gap(span.end) and not s.starts("maybe_degrees", span.end) and not s.near("preheat", span, 0, 1):
         return False
     named = any(tags & {"oven", "core"} for tags in s.cues_before(at - (s.words[at - 1] == ":"), 1))
@@ -224,9 +231,10 @@ def _is_heat(s: Sentence, span: Span) -> bool:
     is_cold = s.near("cold", span, 10, 5) or s.near("place", span, 10, 5)
     letter = span.end - 1
     if 0 < low < 25 and not span.restated and s.words[letter] in ("c", "f") and not s.follows("degrees", letter):
-        if not s.written(letter).isupper() or not s.is_gap(span.end) or s.starts("counted", span.end):
+        is_place = any(tags & {"cold", "place"} for tags in s.cues_after(span.end, 1))  # "a 19C kitchen"
+        if not s.written(letter).isupper() or not (is_place or s.is_gap(span.end)) or s.starts("counted", span.end):
             return False  # "2 c milk"
-        span.doubted(GUESS, keep=is_cold or (is_aim and s.touches(letter)))
+        span.doubted(GUESS, keep=is_cold or (s.touches(letter) and (is_aim or low >= 15)))
     if span.unit is None and not span.restated:
         if s.starts("angle", span.end + (s.words[span.end] == "-")) or s.follows("angle", at):
             return False
@@ -235,9 +243,10 @@ def _is_heat(s: Sentence, span: Span) -> bool:
         elif s.near("spirit", span, 3) and high < 97:
             span.doubted(GUESS, keep=False)
     if 0 < high <= 75:
+        is_amount = not is_aim or s.back("maybe_by", at) <= s.back("at", at)  # the longer phrase wins
         if s.follows("by", at) or s.starts("difference", span.end):
             span.doubted(GUESS, keep=s.follows("by", at) and not s.near("change", span, 8, 4) and high > 30)
-        elif s.near("change", span, 7, 2) and high <= 50 and not is_bound and (not is_aim or s.follows("maybe_by", at)):
+        elif s.near("change", span, 7, 2) and high <= 50 and not is_bound and is_amount:
             span.doubted(GUESS, keep=False)
         elif span.unit is None and high <= 10 and low > 0 and not is_aim:  # "it rises 3 degrees", "il 2° giorno"
             span.doubted(GUESS, keep=is_cold)

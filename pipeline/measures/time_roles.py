@@ -48,12 +48,18 @@ class _Time:
         if self.recipe.names_speed and (programmed := self._by_programme()):
             return programmed, LIKELY
         role, doubt, verb = self._by_verb()
+        if role == "cook" and "acid" in self.own and not self._names_heat():
+            return "wait", GUESS
         if self.span.per == "side" and role != "cook" and self.own.isdisjoint(("wait", "prep")):
             return "cook", LIKELY
         if doubt == SURE and self.span.start > _NEAR and self._is_verb_far(role):
             doubt = LIKELY
         role, doubt = self._kept_or_left(role, doubt, verb)
         return role, max(doubt, LIKELY) if "misleading" in verb or ("can" in self.own and role != "storage") else doubt
+
+    def _names_heat(self) -> bool:
+        tags = (*_HEAT, "pan", "frying", "bake", "cooked")
+        return any(map(_is_hot, self.around)) or any(self.s.near(tag, self.span, 20, 10) for tag in tags)
 
     def _is_verb_far(self, role: str) -> bool:
         """A long way from its verb, a time may belong to another that no list knows."""
@@ -93,6 +99,8 @@ class _Time:
         for at in {self.start, self.about, span.start}:
             if s.follows("timing_before", at) and not s.near("store", span, 3):  # but "it will last 3 days"
                 return "timing", SURE if s.follows("every", at) else LIKELY
+        if self.previous and self.previous[-1].role == "timing" and _is_listed(s, self.previous[-1], span):
+            return "timing", LIKELY
         if not s.language.grammar["timing_within"].by_first.keys().isdisjoint(s.words[span.start : span.end]):
             return "timing", LIKELY
         if s.starts("ahead", after) or s.follows("ahead_before", self.start):
@@ -135,6 +143,7 @@ class _Time:
             return "storage", SURE if is_limit and is_long else LIKELY
         has_verb = not verb.isdisjoint(_VERBS) and doubt < GUESS
         is_heated = (has_verb and role == "cook") or self.is_hot or not self.own.isdisjoint(_HEAT)
+        is_heated = is_heated or (role == "cook" and self._is_left_on())
         if role != "wait" and not is_heated and seconds > (_HOUR if role == "prep" else 3 * _HOUR):
             role, doubt, verb = "wait", GUESS, _NONE
         if role != "wait":
@@ -181,7 +190,7 @@ class _Time:
                 continue
             clause = _NONE.union(*cues)
             if verbs := [tags for tags in cues if not tags.isdisjoint(_VERBS)]:
-                role = self._verb_role(verbs[0], clause)
+                role = self._verb_role(verbs[0], clause, ends)
                 is_odd = self.is_hot or "cooked" in ends if role != "cook" else not clause.isdisjoint(_HEAT_OFF)
                 is_odd = (
                     is_odd
@@ -194,6 +203,7 @@ class _Time:
                     or "no" in clause
                     or (role == "wait" and "mix" in clause)
                     or (role != "cook" and "cook" in ends)
+                    or self._is_open_to_heat(role, verbs[0], clause)
                     or role not in frozenset.intersection(*verbs)
                 ):
                     doubt = max(doubt, LIKELY)
@@ -209,7 +219,8 @@ class _Time:
             if not clause.isdisjoint(_HEAT) or "cooked" in clause or (self.is_hot and "let" in clause):
                 return "cook", LIKELY, clause
             if "let" in clause:
-                return "cook" if "cooked" in ends or self._stays_on_heat(clause) else "wait", GUESS, clause
+                is_cooking = "cooked" in ends or self._stays_on_heat(clause) or self._goes_on(clause)
+                return "cook" if is_cooking else "wait", GUESS, clause
             stirred = stirred or "mix" in clause
         if self.is_hot or "cooked" in ends or "cook" in ends:
             return "cook", LIKELY, _NONE
@@ -219,17 +230,61 @@ class _Time:
             return "wait", GUESS, _NONE
         return self._by_earlier_sentence(), GUESS, _NONE
 
-    def _verb_role(self, verb: Tags, clause: Tags) -> str:
+    def _is_open_to_heat(self, role: str, verb: Tags, clause: Tags) -> bool:
+        """Whether the verb leaves it open if the heat is on, or an earlier clause speaks against it."""
+        if role == "cook":
+            return "let" in clause and self.s.near("off", self.span, 16)
+        if "idle" in verb:
+            return len(self.earlier) > 1 or self._is_heat_on()
+        return "stay" in verb and "let" not in clause
+
+    def _verb_role(self, verb: Tags, clause: Tags, ends: Tags) -> str:
         if "store" in verb:
+            if self.span.low and self.seconds <= _HOUR and clause.isdisjoint(_HEAT_OFF) and self._is_left_on():
+                return "cook"  # "lower the flame and keep for 12 minutes"
             is_held = "keep" in verb and (self._stays_on_heat(clause) or any(map(_is_hot, self.previous)))
             return "cook" if is_held or self.is_hot else "storage"
         if "cook" in verb:
             return "wait" if "residual" in clause or ("misleading" in verb and clause & _HEAT_OFF) else "cook"
         if "prep" in verb:
             return "cook" if (self.is_hot or "flame" in clause) and "off" not in clause else "prep"
+        if "idle" in verb and clause.isdisjoint(("off", "cold", "residual")) and "rested" not in ends:
+            is_cooking = self.is_hot or self._is_left_on() or ("cooked" in ends and self._is_heat_on())
+            return "cook" if is_cooking else "wait"
         if "stay" in verb:
             return "cook" if self._stays_on_heat(clause) else "wait"
-        return "cook" if "appliance" in clause and self.is_hot else "wait"  # thawing in a microwave
+        if not self.is_hot or self.seconds > 3 * _HOUR:
+            return "wait"
+        return "cook" if "appliance" in clause or self._is_over_flame() else "wait"  # thawing in a microwave
+
+    def _is_over_flame(self) -> bool:
+        """As in "let it swell 10 minutes over low heat"."""
+        flames = (heat for heat in self.around if heat.role == "stovetop" and heat.level and heat.keep)
+        return any(0 <= flame.start - self.span.end <= 2 for flame in flames)
+
+    def _is_left_on(self) -> bool:
+        """Whether a burner, a grill or an appliance was set just before, and nothing has left it since."""
+        heat = self.previous[-1] if self.previous else None
+        if heat is None or heat.role not in ("stovetop", "grill", "appliance") or not _is_hot(heat):
+            return False
+        between = _NONE.union(*self.s.cues_before(self.span.start, self.span.start - heat.end))
+        is_poured_out = heat.role == "stovetop" and "move" in between
+        return not is_poured_out and between.isdisjoint(("off", "until", "bowl", "cold"))
+
+    def _goes_on(self, clause: Tags) -> bool:
+        """Whether leaving it is more of the cooking before: "turn it and give it 3 minutes more"."""
+        s, span = self.s, self.span
+        last = next((other for other in reversed(self.previous) if other.keep), None)
+        if last is None or not clause.isdisjoint(_HEAT_OFF):
+            return False
+        between = _NONE.union(*s.cues_before(span.start, span.start - last.end))
+        if not between.isdisjoint(_HEAT_OFF):
+            return False
+        if last.kind == "duration":
+            is_more = s.follows("again", self.about) or s.starts("padding", span.end)
+            return is_more and last.role == "cook" and not s.near("passing", last, 8, 4)  # a microwave stops by itself
+        is_oil = last.role == "liquid" and not last.level and s.near("oil", last, 6, 2)
+        return self._is_left_on() or (_is_hot(last) and is_oil and "move" not in between)
 
     def _stays_on_heat(self, clause: Tags) -> bool:
         """Whether a thing that is left, held or let stand is on the heat meanwhile."""
@@ -252,13 +307,16 @@ class _Time:
         is_speed = any(span.level and not span.keep and span.role != "liquid" for span in self.previous)
         if "off" in clause or ((is_speed or "mixer" in clause or "speed" in clause) and not self.is_hot):
             return "prep", LIKELY
+        if "rested" in ends and "cooked" not in ends and not self.is_hot:  # "whisk until cold"
+            return "prep", GUESS
         if self.is_hot or "cooked" in ends or "cook" in ends or not clause.isdisjoint(_HEAT):
             return "cook", LIKELY
         if "probe" in ends and "wait" not in ends and any(map(_is_hot, self.previous[-1:])):
             return "cook", GUESS  # "whisk until it registers 70°C"
         if "whipped" in ends or "whipped" in clause:
             return "prep", LIKELY
-        return "cook" if self._is_heat_on() else "prep", GUESS
+        is_long = self.seconds > 900  # hardly anything cold is stirred for longer
+        return "cook" if self._is_heat_on(if_untold=is_long) else "prep", GUESS
 
     def _history(self) -> Iterator[Tags]:
         """What was done before, the latest first. Preheating an oven changes nothing for the food."""
@@ -271,13 +329,13 @@ class _Time:
                 for clause in clauses_before(sentence, Span(sentence.size, sentence.size, "")):
                     yield from () if clause.subordinate else clause.cues
 
-    def _is_heat_on(self) -> bool:
+    def _is_heat_on(self, if_untold: bool = False) -> bool:
         for tags in self._history():
-            if not tags.isdisjoint(_HEAT_OFF):
+            if not tags.isdisjoint(_HEAT_OFF) and "idle" not in tags:
                 return False
             if not tags.isdisjoint(_HEAT_ON):
                 return True
-        return False
+        return if_untold
 
     def _by_earlier_sentence(self) -> str:
         """For a time with no verb of its own: "this takes about 5 minutes"."""
@@ -291,8 +349,21 @@ class _Time:
             if "mix" in tags:
                 return "cook" if self._is_heat_on() else "prep" if self.seconds <= 600 else "wait"
         else:
-            return "cook" if self.seconds < 2 * _HOUR or "pan" in self.own else "wait"
+            return "cook" if "pan" in self.own or (self.seconds < 2 * _HOUR and not self._is_soaked()) else "wait"
         return "cook"
+
+    def _is_soaked(self) -> bool:
+        """As in "put the skewers in water for 30 minutes"."""
+        s, span = self.s, self.span
+        if "liquid" not in self.own or self.own & {"oil", "solid_fat"} or any(map(_is_hot, self.around)):
+            return False
+        places = range(max(span.start - 7, 0), min(span.end + 2, s.size))
+        return any(s.starts("inside", i) and any("liquid" in tags for tags in s.cues_after(i, 4)) for i in places)
+
+
+def _is_listed(s: Sentence, first: Span, second: Span) -> bool:
+    """Whether the first leaves its unit to the second, as in "after 45 and 90 minutes"."""
+    return s.words[first.end - 1].isdigit() and second.start in (s.skip("and", first.end), first.end + 1)
 
 
 def _is_burner(span: Span) -> bool:

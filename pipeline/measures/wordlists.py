@@ -15,7 +15,7 @@ LANGUAGES = tuple(sorted(path.stem for path in FOLDER.glob("*.toml") if path.ste
 STEM = 4  # the fewest letters beside a star
 Tags = frozenset[str]
 
-_REVISION = 4  # raise it when a change to the code changes any result
+_REVISION = 5  # raise it when a change to the code changes any result
 _DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(FOLDER.glob("*.toml")))).hexdigest()
 RULES_VERSION = f"{_REVISION}-{_DIGEST[:8]}"
 
@@ -27,6 +27,8 @@ _IMPLIED = {
     "stirring": "mix",
     "keep": "store",
     "stay": "wait",
+    "idle": "wait",
+    "solid_fat": "liquid",
     "fryer": "pan",
     "griddle": "pan",
     "cooker": "appliance",
@@ -184,7 +186,8 @@ class Language:
     def after_figures(self) -> frozenset[str]:
         """A small figure before any other word only counts something."""
         tables: list[Phrases[Any]] = [self.numbers, self.units, self.scales, self.per, *self.grammar.values()]
-        return self.function_words.union(*(table.by_first for table in tables))
+        nights = (phrase[1] for phrase in self.states.values if phrase[0].isdigit())  # "1 night"
+        return self.function_words.union(nights, *(table.by_first for table in tables))
 
     @cached_property
     def halves(self) -> frozenset[str]:
