@@ -3,16 +3,18 @@
 import asyncio
 import tempfile
 import time
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import psutil
 import torch
 
-from pipeline.engines import hardware
+from pipeline.engines import choosing, hardware, onednn
 from pipeline.engines.decoding import Row, Vocabulary, decode
 from pipeline.engines.types import Completion, Request
 from pipeline.errors import EngineError, UsageError
@@ -36,6 +38,8 @@ class TorchBackend:
         self.description = f"transformers on {' and '.join(places) or model.device.type}, {str(model.dtype)[6:]}"
         self.capacity = 128 if on_cpu else 512
         self._batch_tokens = 1024 if on_cpu else 16384
+        # Attention costs the square of this, so it is less than a padded batch holds.
+        self._packed_tokens = (512 if on_cpu else 2048) * choosing.works_with(self.model)
         self._vocabulary = Vocabulary(model, tokenizer)
         self._waiting: list[Waiting] = []
         self._runner: asyncio.Future[None] | None = None
@@ -57,6 +61,8 @@ class TorchBackend:
             options |= {"device_map": "auto", "max_memory": _memory(settings, device), "offload_folder": scratch.name}
         trust = {"trust_remote_code": settings.trust_remote_code}
         model = AutoModelForCausalLM.from_pretrained(folder, **options, **trust)
+        if device == "cpu" and not scratch:
+            onednn.speed_up(model)
         backend = cls(model, AutoTokenizer.from_pretrained(folder, **trust), settings)
         backend._scratch = scratch
         return backend
@@ -79,8 +85,14 @@ class TorchBackend:
         """Batches take turns, so that one long answer holds up neither its own batch nor later ones."""
         turns: deque[tuple[Iterator[None], list[Waiting]]] = deque()
         while True:
-            if len(turns) < _BATCHES_AT_ONCE and (batch := self._next_batch()):
-                turns.appendleft((decode(self.model, [row for row, _ in batch]), batch))
+            self._waiting = [entry for entry in self._waiting if not entry[1].done()]
+            if self._waiting and len(turns) < _BATCHES_AT_ONCE:
+                packed = self._can_pack(self._waiting[0][0])
+                batch = self._next_packed() if packed else self._next_padded()
+                taken = {future for _, future in batch}
+                self._waiting = [entry for entry in self._waiting if entry[1] not in taken]
+                rows = [row for row, _ in batch]
+                turns.appendleft((choosing.choose(self.model, rows) if packed else decode(self.model, rows), batch))
             if not turns:
                 return
             steps, batch = turns.popleft()
@@ -95,11 +107,15 @@ class TorchBackend:
                 if not future.done() and (row.reason or failure):
                     future.set_exception(failure) if failure and not row.reason else future.set_result(None)
 
-    def _next_batch(self) -> list[Waiting]:
+    def _can_pack(self, row: Row) -> bool:
+        return choosing.suits(row.request) and row.new <= self._packed_tokens
+
+    def _next_packed(self) -> list[Waiting]:
+        fitting = [entry for entry in self._waiting if self._can_pack(entry[0])]
+        return fitting[: bisect_right(list(accumulate(row.new for row, _ in fitting)), self._packed_tokens)]
+
+    def _next_padded(self) -> list[Waiting]:
         """The oldest request, and those nearest to it in length, since padding is computed like any token."""
-        self._waiting = [entry for entry in self._waiting if not entry[1].done()]
-        if not self._waiting:
-            return []
         oldest = self._waiting[0][0]
         # One-token answers cost only their prompts; longer ones gain more from company than they lose to padding.
         slack, budget = (0.2, 1) if oldest.request.sampling.max_tokens == 1 else (2.0, 4)
@@ -112,8 +128,6 @@ class TorchBackend:
             if batch and longest * (len(batch) + 1) > _CACHE_PER_TOKEN * self._batch_tokens:
                 break
             batch.append((row, future))
-        taken = {future for _, future in batch}
-        self._waiting = [entry for entry in self._waiting if entry[1] not in taken]
         return batch
 
 

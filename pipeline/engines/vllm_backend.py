@@ -25,6 +25,9 @@ class VllmBackend:
         capability = None if found is None else (found.major, found.minor)
         if settings.device == "cpu" and capability is not None:
             raise EngineError("This build of vLLM runs on GPUs only; use --engine transformers on a CPU.")
+        if capability is None:
+            # One rank then runs in the engine's core. A process of its own would spend 15 s on importing vLLM again.
+            os.environ.setdefault("VLLM_ENABLE_V1_MULTIPROCESSING", "0")
         config = AutoConfig.from_pretrained(folder, trust_remote_code=settings.trust_remote_code)
         arguments = hardware.vllm_arguments(settings, capability, bool(getattr(config, "quantization_config", None)))
         self.tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=settings.trust_remote_code)
