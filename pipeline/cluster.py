@@ -49,6 +49,7 @@ def connect(address: str | None) -> Iterator[Cluster]:
     if address == "local":
         # Ray reads these at import. The token keeps other users of this machine out.
         os.environ.update(LOOPBACK, RAY_AUTH_TOKEN=os.environ.get("RAY_AUTH_TOKEN") or secrets.token_hex())
+        os.environ.setdefault("REPORTER_UPDATE_INTERVAL_MS", "60000")  # it reports to a dashboard that is not started
     import ray
 
     with tempfile.TemporaryDirectory(prefix="recipe-measures-home-") as home:

@@ -1,5 +1,6 @@
 """Starts an engine in this process."""
 
+import gc
 import os
 import time
 from importlib.util import find_spec
@@ -74,3 +75,16 @@ def start_engine(settings: Settings, model: Model, sharing: int = 1) -> Engine:
     engine = Engine(backend)
     engine.counts["engine_start_ms"] = round(1000 * (time.time() - began))
     return engine
+
+
+def start_resident_engine(settings: Settings, model: Model, sharing: int) -> Engine:
+    """For a process that keeps its engine for life.
+
+    The libraries' objects are hidden from the garbage collector, whose every full pass over them stalls the process.
+    """
+    gc.disable()
+    try:
+        return start_engine(settings, model, sharing)
+    finally:
+        gc.freeze()
+        gc.enable()

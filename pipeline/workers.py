@@ -10,7 +10,7 @@ import pickle
 import tempfile
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -55,10 +55,11 @@ class Parcel:
     began: float = field(default_factory=time.time)  # when reading began or, if later, an engine was ready
 
     @contextmanager
-    def timed(self, stage: str) -> Iterator[None]:
-        began = time.perf_counter()
+    def timed(self, stage: str, clock: Callable[[], float] = time.thread_time) -> Iterator[None]:
+        """In CPU time, unless the stage waits: on shared cores the wall clock counts other stages' work too."""
+        began = clock()
         yield
-        self.counts[f"{stage}_ms"] += round(1000 * (time.perf_counter() - began))
+        self.counts[f"{stage}_ms"] += round(1000 * (clock() - began))
 
 
 def pack(value: object) -> pa.Table:
@@ -121,7 +122,7 @@ class Infer:
         self._starting = self._starting or asyncio.ensure_future(asyncio.to_thread(self._start))
         engine = await self._starting
         try:
-            with parcel.timed("infer"):
+            with parcel.timed("infer", time.perf_counter):
                 await stages.infer(engine, parcel.items)
         except EngineError:
             if engine.backend.dead:
@@ -142,7 +143,7 @@ class Infer:
         kv._internal_kv_put(self._starts_key, str(starts + 1))
         # Nodes that share a disk unpack the job's folder over one another, and torch fails in a folder that is gone.
         os.chdir(tempfile.gettempdir())
-        engine = start.start_engine(self._pool.settings, self._model, self._pool.sharing)
+        engine = start.start_resident_engine(self._pool.settings, self._model, self._pool.sharing)
         self._ready = time.time()
         return engine
 

@@ -1,7 +1,9 @@
 """Processes that tests start, watch and end. Only ever their own, by id."""
 
 import contextlib
+import itertools
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -14,6 +16,8 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "pipeline"]
+# Below the range that the system hands out, so that nothing takes one before its server has bound it.
+_PORTS = itertools.count(21_000 + 500 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]))
 
 
 def need(present, what):
@@ -23,8 +27,13 @@ def need(present, what):
 
 
 def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+    return list(itertools.islice(filter(_is_free, _PORTS), count))
+
+
+def _is_free(port):
+    with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        return True
+    return False
 
 
 def wait_for(condition, seconds=600, every=0.1):
@@ -53,6 +62,15 @@ def run(*arguments, status=0, env=None, **options):
     done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=environment, **options)
     assert done.returncode == status, done.stdout + done.stderr
     return done
+
+
+def engine_core(holder):
+    """The vLLM process that an actor or a replica started, or None. It need not have set its title."""
+    with contextlib.suppress(psutil.Error):
+        for child in holder.children():
+            if re.search("VLLM::|spawn_main", _title(child)):
+                return child
+    return None
 
 
 class Tree:

@@ -118,6 +118,13 @@ def test_an_untuned_model_extracts_and_a_sentence_past_the_context_costs_one_sta
     assert [(m["seconds_min"], m["found_by"]) for m in long["measures"]] == [(300, "rules")]
 
 
+def test_choices_do_not_depend_on_their_company(runner):
+    turn = Turn(Sampling(choices=(" Paris", " Rome", " Berlin")))
+    prompts = [Prompt(f"The capital of {land} is", (turn,)) for land in ("Italy", "the French Republic", "Germany")]
+    answers = runner.wait(runner.engine.answer_all(prompts))
+    assert [answer.texts for answer in answers] == [(" Rome",), (" Paris",), (" Berlin",)]
+
+
 def test_repeats_are_asked_once_even_when_one_caller_leaves(runner):
     prompt = Prompt("Is water wet? Answer:", (Turn(Sampling(choices=(" Yes", " No"))),))
 

@@ -8,7 +8,7 @@ from dataclasses import asdict
 import pytest
 
 import pipeline
-from tests.processes import COMMAND, Tree, is_alive, run, wait_for
+from tests.processes import COMMAND, Tree, engine_core, is_alive, run, wait_for
 from tests.samples import agreement, has_rows, json_lines, last_run, recipes, rows
 
 INFER = "ray::MapWorker(MapBatches(Infer))"
@@ -65,15 +65,14 @@ def test_the_vllm_core_and_its_actor_are_killed(vllm, ray_cluster, tmp_path):
     out, options = tmp_path / "out", ["--engine", "vllm", "--ask-all", "--address", ray_cluster.address]
     with Tree(*COMMAND, "extract", tmp_path / "in.jsonl", "-o", out, *options) as job:
         job.until(lambda: has_rows(out))
-        (core,) = ray_cluster.tree.members("VLLM::EngineCore")
         (actor,) = ray_cluster.tree.members(INFER)
-        core.kill()
+        engine_core(actor).kill()
         job.until(lambda: not is_alive(actor))
-        job.until(lambda: ray_cluster.tree.members("VLLM::EngineCore"))
-        (second_actor,) = ray_cluster.tree.members(INFER)
+        (second_actor,) = job.until(lambda: list(filter(engine_core, ray_cluster.tree.members(INFER))))
+        orphan = engine_core(second_actor)
         second_actor.kill()
         job.finish()
-    wait_for(lambda: not ray_cluster.tree.members("VLLM::"), seconds=60)
+    wait_for(lambda: not is_alive(orphan) and not ray_cluster.tree.members("VLLM::"), seconds=60)
     undisturbed = list(map(asdict, pipeline.extract(given, ask_all=True)))
     assert [row["record"] for row in rows(out)] == list(range(len(given)))
     assert agreement(rows(out), undisturbed) >= 0.99

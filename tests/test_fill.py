@@ -2,12 +2,14 @@ import re
 
 import pytest
 
+import pipeline
 from pipeline.errors import UsageError
 from pipeline.model.locate import Model
 from pipeline.records import Record
 from pipeline.settings import Settings
 from pipeline.tasks.fill import Fill, read_value
 from pipeline.tasks.keys import Key, parse_keys
+from tests.samples import SMALL_MODEL, recipes
 
 
 def test_keys_are_typed_and_described():
@@ -59,3 +61,13 @@ def test_grounded_values_must_occur_in_the_text(key, written, allowed):
     task = Fill(Settings("fill", keys=(key,), grounded=True), Model("any"))
     _, (prompt,) = task.select(Record("", 0, "m1", text='Meet 14 of us at "Bar (1+1)" in São Paulo.'))
     assert bool(re.fullmatch(prompt.turns[0].sampling.pattern, written)) == allowed
+
+
+def test_a_grounded_text_may_be_as_long_as_the_limit():
+    filler = " ".join(step for recipe in recipes(1, steps=120) for step in recipe["directions"])
+    text = filler[:7970] + "\nThe cook's city is Reykjavik."
+    fits, too_long = pipeline.fill([text, text + "!"], "city", grounded=True, model=SMALL_MODEL)
+    span = fits.spans["city"]
+    assert (len(text), fits.status != "error") == (8000, True), fits.error
+    assert text[span["char_start"] : span["char_end"]] == fits.values["city"]
+    assert too_long.status == "error" and "8000 characters" in too_long.error

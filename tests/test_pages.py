@@ -1,21 +1,14 @@
 """The page at /, in Chromium, against the running server."""
 
 import json
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import MARKUP, assert_fits_a_phone, assert_markup_stayed_text, chromium, watched_page
+from tests.browser import MARKUP, assert_fits_a_phone, assert_markup_stayed_text, watched_page
+from tests.processes import ROOT
 
-ROOT = Path(__file__).parents[1]
 expect.set_options(timeout=60_000)  # a reply may wait for a model on a busy CPU
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from pipeline.measures.types import Measure
 from pipeline.store.schema import RECIPES
 from pipeline.web import report
-from tests.browser import MARKUP, assert_fits_a_phone, assert_markup_stayed_text, chromium, watched_page
+from tests.browser import MARKUP, assert_fits_a_phone, assert_markup_stayed_text, watched_page
 
 
 def row(title, **columns):
@@ -52,12 +52,6 @@ def target(tmp_path):
 def written(batches, target, source="out"):
     report.write_report(iter(batches), target, source)
     return json.loads(re.search(r'id="data">(.*?)</script>', target.read_text(encoding="utf-8"), re.DOTALL)[1])
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

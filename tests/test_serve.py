@@ -3,20 +3,15 @@
 import json
 import re
 import socket
-import sys
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import httpx
 import pytest
-import yaml
 
 from pipeline.web.app import TEXTS_AT_ONCE
 from pipeline.web.guard import Access, Refusal
 from pipeline.web.messages import MAX_BODY_BYTES
-from tests.processes import ROOT, Tree, free_ports, is_alive, run, wait_for
-from tests.samples import agreement, json_lines, recipes, rows
-from tests.servers import RayCluster
+from tests.processes import ROOT, wait_for
+from tests.samples import recipes
 
 RECIPE = {"id": "r1", "title": "Roast", "directions": ["Heat the oven to 200°C.", "Roast for 25 to 30 minutes."]}
 SCHEMA_ORG = {
@@ -139,43 +134,3 @@ def test_without_a_token_only_loopback_is_answered(access, arrived_at, status):
     except Refusal as refusal:
         refused = refusal.status
     assert refused == status
-
-
-def test_a_deployed_vllm_endpoint_agrees_with_the_batch_job_and_outlives_its_engine(vllm, tmp_path):
-    given, (port,) = recipes(40, seed=5), free_ports(1)
-    (tmp_path / "in.jsonl").write_text(json_lines(given))
-    config = yaml.safe_load((ROOT / "deploy/serve.yaml").read_text())
-    config["http_options"]["port"] = port
-    config["applications"][0]["args"] = {"engine": "vllm"}
-    (tmp_path / "serve.yaml").write_text(yaml.safe_dump(config))
-    client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=240, headers={"Authorization": "Bearer sesame"})
-
-    def healthy():
-        try:
-            return client.get("/healthz").status_code == 200
-        except httpx.TransportError:
-            return False
-
-    with (
-        client,
-        RayCluster("--num-cpus=2", env={"RECIPE_MEASURES_TOKEN": "sesame", "PYTHONPATH": str(ROOT)}) as cluster,
-    ):
-        with Tree(
-            Path(sys.executable).with_name("serve"), "deploy", tmp_path / "serve.yaml", "-a", cluster.jobs
-        ) as deploy:
-            deploy.finish()
-        assert not healthy()
-        wait_for(healthy, every=0.5)
-        for header in ("", "Bearer wrong"):
-            assert client.post("/v1/extract", json=RECIPE, headers={"Authorization": header}).status_code == 401
-        (core,) = cluster.tree.members("VLLM::EngineCore")
-        (replica,) = cluster.tree.members("ServeReplica:recipe-measures:Endpoint")
-        core.kill()
-        # The batch job's engine starts while Serve replaces the dead one.
-        run("extract", tmp_path / "in.jsonl", "-o", tmp_path / "out", "--engine", "vllm", "--address", cluster.address)
-        wait_for(lambda: not is_alive(replica) and healthy(), every=0.5)
-        with ThreadPoolExecutor(8) as callers:
-            online = list(callers.map(lambda recipe: client.post("/v1/extract", json=recipe).json(), given))
-    offline = rows(tmp_path / "out")
-    assert agreement(online, offline) >= 0.99
-    assert [(r["fingerprint"], r["extractor"]) for r in online] == [(r["fingerprint"], r["extractor"]) for r in offline]

@@ -17,7 +17,8 @@ from pipeline.errors import JobError
 from pipeline.records import Record
 
 COMMAND = [sys.executable, "-m", "pipeline"]
-_SAMPLE_SECONDS = 2  # reading the memory of a dozen processes is itself work for the same cores
+_SAMPLE_SECONDS = 2
+_SAMPLING_SHARE = 0.01  # of the time, at most: reading a dozen processes' memory is work for the same cores
 
 
 @dataclass(frozen=True)
@@ -49,14 +50,16 @@ def write_files(records: Iterable[Record], folder: Path) -> Path:
 
 def watch(command: Sequence[object]) -> tuple[float, int]:
     """Seconds and peak memory of a command and all that it starts. Shared pages count once."""
-    began, peak = time.perf_counter(), 0
+    began, peak, cost = time.perf_counter(), 0, 0.0
     with tempfile.TemporaryFile("w+") as log:
         process = psutil.Popen(list(map(str, command)), stdout=log, stderr=subprocess.STDOUT)
         while True:
             with suppress(psutil.TimeoutExpired):
-                status = process.wait(_SAMPLE_SECONDS)
+                status = process.wait(max(_SAMPLE_SECONDS, cost / _SAMPLING_SHARE))
                 break
+            before = time.thread_time()
             peak = max(peak, sum(map(_memory, [process, *process.children(recursive=True)])))
+            cost = time.thread_time() - before
         if status:
             log.seek(0)
             raise JobError(f"A contestant failed: {log.read()[-2000:]}")

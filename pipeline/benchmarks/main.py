@@ -20,7 +20,10 @@ def run() -> None:
     add("--count", type=int, help="recipes to use (default: 500 for speed, 10,000 for scale, 1,000 for serve)")
     add("--labels", type=Path, metavar="LABELS.jsonl", help="labelled recipes, which join the sample and give F1")
     add("--no-baseline", action="store_true", help="leave out the script, which takes most of the time")
+    add("--rounds", type=int, default=3, help="times that extract and the bare engine take turns (default: 3)")
     arguments = parser.parse_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be 1 or more")
     count = arguments.count or {"scale": 10_000, "serve": 1000}.get(arguments.suite, 500)
     print(f"{start.cores()} cores, {platform.machine()}, Python {platform.python_version()}\n", flush=True)
     if arguments.suite == "fill":
@@ -35,6 +38,6 @@ def run() -> None:
     records = [recipe.record for recipe in labelled] + others
     with tempfile.TemporaryDirectory(prefix="recipe-measures-") as folder:
         if arguments.suite == "speed":
-            speed.run(records[:count], labelled, Path(folder), baseline=not arguments.no_baseline)
+            speed.run(records[:count], labelled, Path(folder), not arguments.no_baseline, arguments.rounds)
         else:
             (scale if arguments.suite == "scale" else serving).run(records, count, Path(folder))

@@ -43,6 +43,7 @@ def run(records: Sequence[Record], count: int, folder: Path) -> None:
                 )
         finally:
             server.terminate()
+            server.communicate()
 
 
 def _call(port: int, records: Iterator[Record]) -> list[float | None]:

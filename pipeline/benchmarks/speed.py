@@ -1,8 +1,9 @@
 """extract beside the script that it replaces, and beside its own bare engine."""
 
 import json
+import statistics
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -20,18 +21,18 @@ from pipeline.tuning.scoring import score
 Value = tuple[str, int | None, int | None, str | None]
 
 
-def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, baseline: bool) -> None:
+def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, baseline: bool, rounds: int = 1) -> None:
     source, tuned = write_files(records, folder / "in"), find_model(Settings())
     assert tuned
     fetch(tuned)  # no contestant pays for a download
-    results: dict[str, Result] = {}
+    results: dict[str, list[Result]] = defaultdict(list)
     print_heading(
         *("", "Engine", "Recipes/s", "With start-up", "Prompt tokens", "Generated tokens"),
         *("Peak GB", "Spans asked", "Unplaced F1", "Full F1"),
     )
 
     def report(name: str, result: Result, values: list[list[Value]] | None = None, full: float | None = None) -> None:
-        results[name] = result
+        results[name].append(result)
         print_row(
             *(name, result.engine, f"{result.rate:.2f}", f"{result.recipes / result.seconds:.2f}"),
             *(f"{tokens / result.recipes:.1f}" for tokens in (result.prompt_tokens, result.generated_tokens)),
@@ -42,7 +43,7 @@ def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, b
         )
 
     def extract(name: str, *options: str) -> None:
-        out = folder / f"out-{len(results)}"
+        out = folder / f"out-{sum(map(len, results.values()))}"
         result = run_extract(source, out, *options)
         rows = sorted(
             (row for part in read_output(str(out)) for row in part.to_pylist()), key=lambda r: r["source_uri"]
@@ -59,10 +60,11 @@ def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, b
         values = list(map(_values_in, found["texts"][: len(labelled)]))
         report(name, Result(len(records), found["working"], seconds, *tokens, peak, found["engine"]), values)
 
-    extract("extract", "--engine", "vllm")
-    bare("bare engine")
+    for _ in range(rounds):  # these two are close, and a machine's speed drifts by more than they differ
+        extract("extract", "--engine", "vllm")
+        bare("bare engine")
     extract("extract --ask-all", "--engine", "vllm", "--ask-all")
-    if "GPU" in results["extract"].engine:
+    if "GPU" in results["extract"][0].engine:
         extract("extract --quantization none", "--engine", "vllm", "--quantization", "none")
     else:
         extract("extract, the default on a CPU")
@@ -70,10 +72,11 @@ def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, b
     for label, name in scripts.items():
         fetch(find_named(name))
         bare(label, name)
-    print(f"\n{len(records)} recipes, {len(labelled)} of them labelled. Start-up aside:")
-    print(f"- extract runs at {results['extract'].rate / results['bare engine'].rate:.0%} of the bare engine.")
+    print(f"\n{len(records)} recipes, {len(labelled)} of them labelled. Start-up aside, by each line's median:")
+    rates = {name: statistics.median(result.rate for result in runs) for name, runs in results.items()}
+    print(f"- extract runs at {rates['extract'] / rates['bare engine']:.0%} of the bare engine.")
     for label in scripts:
-        default, asking_all = (results[name].rate / results[label].rate for name in ("extract", "extract --ask-all"))
+        default, asking_all = (rates[name] / rates[label] for name in ("extract", "extract --ask-all"))
         print(f"- extract is {default:.1f} times {label}; with --ask-all, {asking_all:.1f} times.")
     if len(scripts) == 1:
         print("- That model is also our own base model, so the two baselines are one run.")

@@ -20,12 +20,17 @@ def suits(request: Request) -> bool:
 
 
 @torch.inference_mode()
-def works_with(model: Any) -> bool:
-    """Whether the short cut gives the model's own logits. State-space layers or capped logits would spoil them."""
-    tokens = list(range(30, 40))
+def works_with(model: Any, tokens: int) -> bool:
+    """Whether the short cut gives the model's own logits for prompts of up to `tokens`.
+
+    State-space layers, capped logits and a narrow attention window would each spoil them.
+    """
+    if (getattr(model.config, "sliding_window", None) or tokens) < tokens:
+        return False
+    allowed = list(range(30, 40))
     try:
-        wanted = model(input_ids=torch.tensor(_TRIAL[-1:], device=model.device)).logits[0, -1, tokens].float().cpu()
-        found = _logits(model, _TRIAL, [tokens] * len(_TRIAL))[-1]
+        wanted = model(input_ids=torch.tensor(_TRIAL[-1:], device=model.device)).logits[0, -1, allowed].float().cpu()
+        found = _logits(model, _TRIAL, [allowed] * len(_TRIAL))[-1]
         return torch.allclose(found, wanted, atol=1e-3 if model.dtype == torch.float32 else 0.1)
     except Exception:  # such as weights that are on disk, or an attention that takes no mask of ours
         return False

@@ -38,8 +38,8 @@ class TorchBackend:
         self.description = f"transformers on {' and '.join(places) or model.device.type}, {str(model.dtype)[6:]}"
         self.capacity = 128 if on_cpu else 512
         self._batch_tokens = 1024 if on_cpu else 16384
-        # Attention costs the square of this, so it is less than a padded batch holds.
-        self._packed_tokens = (512 if on_cpu else 2048) * choosing.works_with(self.model)
+        packed = 512 if on_cpu else 2048  # attention costs the square of this, so it is less than a padded batch holds
+        self._packed_tokens = packed if choosing.works_with(self.model, packed) else 0
         self._vocabulary = Vocabulary(model, tokenizer)
         self._waiting: list[Waiting] = []
         self._runner: asyncio.Future[None] | None = None

@@ -35,7 +35,7 @@ class _Replica:
 
     def __init__(self, pool: Pool, model: Model | None) -> None:
         self.model = model
-        self.engine = start.start_engine(pool.settings, model, pool.sharing) if model else None
+        self.engine = start.start_resident_engine(pool.settings, model, pool.sharing) if model else None
 
     def is_ready(self) -> bool:
         return not (self.engine and self.engine.backend.dead)

@@ -1,5 +1,6 @@
 """`recipe-measures serve`: runs the application until it is interrupted."""
 
+import logging
 import os
 import socket
 import time
@@ -28,6 +29,7 @@ def serve(settings: Settings, host: str, port: int, text_model: str | None, no_a
 
         from pipeline.web.app import application
 
+        logging.getLogger("ray.serve").setLevel(logging.WARNING)
         app = application(settings, text_model, Access.of(token, no_auth), nodes)
         if nodes.private:
             _require_free(host, port)
