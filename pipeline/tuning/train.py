@@ -34,7 +34,7 @@ def train(
     start_from: str | None = None,
     rehearse: Sequence[Path] = (),
 ) -> None:
-    """`rehearse` are labels that the model `start_from` has learnt already. A share of them is repeated."""
+    """`rehearse` are labels that the model `start_from` has learnt already. Each epoch repeats a share of them."""
     earlier = find_named(str(adapter.DEFAULT) if start_from == "default" else start_from) if start_from else None
     if earlier and not earlier.adapter:
         raise UsageError(f"--from takes a folder made by `train`, or the word default; for {start_from} use --base.")
@@ -46,13 +46,15 @@ def train(
     spare = len(new) >= _FEW
     held_out = list(filter(is_held_out, new * spare + old))
     recipes = [recipe for recipe in new if not (spare and is_held_out(recipe))]
-    recipes += [recipe for recipe in old if not is_held_out(recipe) and chance.random() < _REHEARSED]
-    epochs = [list(dict.fromkeys(make_examples(recipes, chance))) for _ in range(tuning.epochs)]
+    epochs = []
+    for _ in range(tuning.epochs):
+        rehearsed = [recipe for recipe in old if not is_held_out(recipe) and chance.random() < _REHEARSED]
+        epochs.append(list(dict.fromkeys(make_examples(recipes + rehearsed, chance))))
     if not all(epochs):
         raise UsageError("The labels give no span to learn from; each measure needs a role.")
     folder.mkdir(parents=True, exist_ok=True)
     start.quiet_libraries()
-    print(f"{len(epochs[0]):,} questions an epoch, from {len(recipes):,} labelled texts.", file=sys.stderr)
+    print(f"{len(epochs[0]):,} questions an epoch, from {len(recipes):,} new labelled texts.", file=sys.stderr)
     losses: list[float] = []
 
     def report(step: int, steps: int, loss: float) -> None:
