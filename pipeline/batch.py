@@ -64,7 +64,8 @@ def process(flow: Dataset, known: np.ndarray, task: Task, model: Model | None, p
             compute=ActorPoolStrategy(
                 min_size=pool.low, max_size=pool.high, max_concurrent_calls_per_actor=CALLS_PER_ACTOR
             ),
-            num_cpus=share / 2,
+            # However many are asked for, they leave half of the CPUs to the tasks that feed them.
+            num_cpus=share / 2 if pool.gpus else min(share / 2, max(cluster.cpus, 1) / 2 / pool.high),
             num_gpus=pool.gpus,
             **ARROW | {"batch_size": 1},  # Ray wants a size wherever it gives out GPUs
         )

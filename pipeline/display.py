@@ -66,9 +66,8 @@ def _shortage(pool: Pool) -> str | None:
             f"Waiting for {pool.low} × {pool.gpus} GPU: the cluster has {total.get('GPU', 0):g}. "
             "The autoscaler has been asked; `ray status` shows what it is doing."
         )
-    scarce = [
-        name for name in ("CPU", "GPU")[: 1 + bool(pool.gpus)] if free.get(name, 0) < (1 if name == "GPU" else 0.2)
-    ]
+    needed = {"CPU": min(max(total.get("CPU", 0), 1) / 5, 1), "GPU": pool.gpus}  # by one task, and by one engine
+    scarce = [name for name, amount in needed.items() if free.get(name, 0) < amount]
     if scarce:
         return f"Waiting for a model to load, or for a free {' and '.join(scarce)}; `ray status` shows who holds them."
     return None

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pipeline import cluster, storage
@@ -46,7 +47,11 @@ def run_job(names: Sequence[str], out: str, settings: Settings, display: Display
             uri: source.version and f"{source.version}-{reading}{'n' * source.named}"
             for uri, source in inputs.sources.items()
         }
-        todo = [source for uri, source in inputs.sources.items() if not output.is_current(uri, versions[uri])]
+        todo = [
+            replace(source, failed_before=True) if output.has_failed(uri) else source
+            for uri, source in inputs.sources.items()
+            if not output.is_current(uri, versions[uri])
+        ]
         summary.begin(output, files=len(inputs.sources), to_read=len(todo), ignored=inputs.ignored)
         with summary.recorded(output):
             if todo:

@@ -22,7 +22,9 @@ T = TypeVar("T")
 PATIENCE = 60.0  # seconds to keep trying a store that has answered before
 FIRST_PATIENCE = 3.0  # and one that never has: more likely a wrong address than an outage
 REFUSED = "was refused; check the credentials and their rights"
-_REFUSALS = re.compile(r"ACCESS_DENIED|INVALID_ACCESS_KEY|SIGNATURE_DOES_NOT|PERMISSION_DENIED|UNAUTHENT|status 40[13]")
+_REFUSALS = re.compile(
+    f"ACCESS_DENIED|INVALID_ACCESS_KEY|SIGNATURE_DOES_NOT|PERMISSION_DENIED|UNAUTHENT|status 40[13]|{REFUSED}"
+)
 _answered: set[str] = set()
 
 
@@ -109,10 +111,13 @@ def open_stream(uri: str) -> BinaryIO:
     return io.BufferedReader(_RangeReader(uri), 4 << 20)
 
 
-def write(uri: str, content: bytes, scratch: str) -> None:
-    """The file appears whole or not at all. On a disk it is first written in the folder `scratch`."""
+def write(uri: str, content: bytes, scratch: str, guard: Callable[[], None] = lambda: None) -> None:
+    """The file appears whole or not at all. On a disk it is first written in the folder `scratch`.
+
+    `guard` may forbid it by raising. It is asked before each try, since an outage can outlast the right to write.
+    """
     if not is_local(uri):
-        _remote(uri, lambda fs, path: _put(fs, path, content))
+        _remote(uri, lambda fs, path: _put(fs, path, content, guard))
         return
     draft, target = Path(shown(scratch), f".draft-{uuid.uuid4().hex}"), Path(shown(uri))
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -121,9 +126,17 @@ def write(uri: str, content: bytes, scratch: str) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
+        guard()
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(scratch: str) -> None:
+    """Those that a killed writer left."""
+    if is_local(scratch):
+        for draft in Path(shown(scratch)).glob(".draft-" + "[0-9a-f]" * 32):
+            draft.unlink(missing_ok=True)
 
 
 def delete(uri: str) -> None:
@@ -171,7 +184,8 @@ def _entry(scheme: str, info: Any) -> Entry:
     return Entry(scheme + info.path, info.size, (info.mtime_ns or 0) // 10**9 * 10**9)
 
 
-def _put(fs: Any, path: str, content: bytes) -> None:
+def _put(fs: Any, path: str, content: bytes, guard: Callable[[], None]) -> None:
+    guard()
     with fs.open_output_stream(path, compression=None) as stream:
         stream.write(content)
 

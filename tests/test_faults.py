@@ -3,8 +3,10 @@
 import random
 import signal
 import time
+from contextlib import suppress
 from dataclasses import asdict
 
+import psutil
 import pytest
 
 import pipeline
@@ -89,8 +91,9 @@ def test_an_engine_that_keeps_dying_ends_the_job_and_keeps_finished_work(ray_clu
 
         def kill_engines():
             for actor in ray_cluster.tree.members(INFER):
-                if "libtorch" in "".join(part.path for part in actor.memory_maps()):
-                    actor.kill()
+                with suppress(psutil.Error):
+                    if "libtorch" in "".join(part.path for part in actor.memory_maps()):
+                        actor.kill()
             return job.process.poll() is not None
 
         wait_for(kill_engines, every=0.5)

@@ -23,3 +23,11 @@ def test_a_silent_holder_is_replaced_and_may_write_no_more(tmp_path, monkeypatch
         newcomer.check()
         with pytest.raises(JobError, match="taken over"):
             frozen.check()
+
+
+def test_only_our_own_drafts_are_cleared_away(tmp_path):
+    for name in (".draft-notes.md", f".draft-{'a1' * 16}"):
+        (tmp_path / name).touch()
+    with Lease(storage.absolute(str(tmp_path)), print):
+        pass
+    assert [file.name for file in tmp_path.iterdir()] == [".draft-notes.md"]

@@ -2,7 +2,7 @@ import pytest
 
 from pipeline import storage
 from pipeline.errors import UsageError
-from pipeline.sources.listing import list_inputs
+from pipeline.sources.listing import list_inputs, read_list
 
 
 @pytest.fixture(autouse=True)
@@ -49,3 +49,8 @@ def test_a_folder_that_could_not_be_listed_in_full_deletes_nothing(tmp_path):
 def test_a_pattern_works_from_a_folder_with_brackets_in_its_name(tmp_path, monkeypatch):
     monkeypatch.chdir((tmp_path / "in").rename(tmp_path / ".Recipes [2024]"))
     assert len(list_inputs(["*.json"]).sources) == 2
+
+
+def test_a_listed_key_that_is_not_utf8_can_still_name_its_error_row(tmp_path):
+    (tmp_path / "list").write_bytes("s3://kitchen/crème.json".encode("latin-1"))
+    assert read_list("list") == ["s3://kitchen/cr?me.json"]

@@ -2,10 +2,14 @@
 
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from pipeline import storage
+from pipeline.errors import JobError
 from pipeline.model import adapter
+from pipeline.model.locate import fetch, find_named
 from tests.processes import COMMAND, Tree, run
 from tests.samples import assert_spans_match, json_lines, recipes, rows
 from tests.servers import S3, SECRET, RayCluster
@@ -19,6 +23,12 @@ def s3(tmp_path_factory):
     server.put("kitchen/in/cut.json", b'{"directions": [')
     yield server
     server.tree.kill()
+
+
+@pytest.fixture
+def credentials(s3, monkeypatch):
+    for name, value in s3.env.items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture(scope="module")
@@ -51,25 +61,48 @@ def test_a_submitted_job_refuses_a_relative_output(cluster):
         assert "would vanish" in submitted.finish(1)
 
 
-def test_the_server_stops_and_comes_back_in_mid_run(s3, cluster, tmp_path):
+def test_the_server_stops_and_comes_back_in_mid_run(s3, credentials, cluster, tmp_path):
     for number in range(2):
         s3.put(f"kitchen/large/{number}.jsonl", json_lines(recipes(4000, seed=number, steps=6)).encode())
     arguments = ["extract", "s3://kitchen/large/*.jsonl", "--engine", "rules", "--address", cluster.address, "-o"]
     run(*arguments, tmp_path, env=s3.env)
-    with Tree(*COMMAND, *arguments, "s3://kitchen/shaken", env=s3.env) as job:
+    large = bytes(range(256)) * 40_000
+    s3.put("kitchen/streamed", large)
+    stream = storage.open_stream("s3://kitchen/streamed")
+    begun = stream.read(1000)
+
+    def taken_over():
+        if s3.tree is not killed:
+            raise JobError("taken over")
+
+    with Tree(*COMMAND, *arguments, "s3://kitchen/shaken", env=s3.env) as job, ThreadPoolExecutor() as meanwhile:
         job.until(lambda: s3.files.get_file_info("kitchen/shaken/recipes").type.name == "Directory")
-        s3.tree.kill()
+        (killed := s3.tree).kill()
+        rest = meanwhile.submit(stream.read)
+        late = meanwhile.submit(storage.write, "s3://kitchen/late", b"x", "", guard=taken_over)
         time.sleep(3)
         assert job.process.poll() is None, job.log
         s3.start()
         job.finish()
+    assert begun + rest.result() == large
+    assert "taken over" in str(late.exception()) and storage.stat("s3://kitchen/late") is None
     assert rows("kitchen/shaken", filesystem=s3.files) == rows(tmp_path)
     assert "Nothing new" in run(*arguments, "s3://kitchen/shaken", env=s3.env).stdout
+
+
+def test_a_whole_model_is_copied_from_a_prefix(s3, credentials, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    files = {"config.json": b"{}", "weights/model.safetensors": bytes(5_000_000)}
+    for name, content in files.items():
+        s3.put(f"kitchen/whole/{name}", content)
+    folder = fetch(find_named("s3://kitchen/whole"))
+    assert {name: (folder / name).read_bytes() for name in files} == files
 
 
 @pytest.mark.parametrize(
     ("source", "out", "env", "words"),
     [
+        ("s3://kitchen/in", "{folder}", {"AWS_SECRET_ACCESS_KEY": "not-the-secret"}, "credentials"),
         ("s3://kitchen/in", "s3://kitchen/no", {"AWS_SECRET_ACCESS_KEY": "not-the-secret"}, "credentials"),
         ("s3://kitchen/in", "s3://kitchen/no", {"AWS_ACCESS_KEY_ID": "not-the-key"}, "credentials"),
         ("s3://pantry/in", "s3://kitchen/no", {}, "bucket pantry does not exist"),
@@ -77,6 +110,7 @@ def test_the_server_stops_and_comes_back_in_mid_run(s3, cluster, tmp_path):
         ("s3://kitchen/nothing-here", "s3://kitchen/no", {}, "Nothing could be read"),
     ],
 )
-def test_a_wrong_address_or_key_fails_in_one_sentence(s3, source, out, env, words):
+def test_a_wrong_address_or_key_fails_in_one_sentence(s3, tmp_path, source, out, env, words):
+    out = out.format(folder=tmp_path)
     (line,) = run("extract", source, "-o", out, "--engine", "rules", status=1, env=s3.env | env).stderr.splitlines()
     assert words in line and "not-the-" not in line and SECRET not in line

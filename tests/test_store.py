@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import zipfile
 from collections import Counter
 from contextlib import contextmanager
@@ -90,12 +91,12 @@ def test_any_edits_and_crashes_end_like_a_fresh_run(folder, tmp_path, monkeypatc
     chance, out, write = random.Random(seed), tmp_path / "out", storage.write
     left = Counter()
 
-    def crashing_write(uri, content, scratch):
+    def crashing_write(uri, content, scratch, **options):
         if uri.endswith(".parquet"):
             left["writes"] -= 1
             if left["writes"] == 0:
                 raise Crash
-        write(uri, content, scratch)
+        write(uri, content, scratch, **options)
         if (out / "recipes").exists():
             rows(out)
 
@@ -121,6 +122,31 @@ def test_a_lost_part_is_made_again(folder, tmp_path):
     max((tmp_path / "out/recipes").iterdir()).unlink()
     extract(folder, tmp_path / "out")
     assert rows(tmp_path / "out") == fresh(folder, tmp_path)
+
+
+def test_keys_that_a_stray_part_repeats_are_made_unique_again(folder, tmp_path):
+    extract(folder, tmp_path / "out")
+    for part in list((tmp_path / "out/recipes").iterdir())[:2]:
+        shutil.copy(part, part.with_stem(f"{part.stem} copy"))
+    extract(folder, tmp_path / "out")
+    assert rows(tmp_path / "out") == fresh(folder, tmp_path)
+    assert extract(folder, tmp_path / "out")["records"] == 0
+
+
+def test_scattered_refusals_are_error_rows_and_many_in_a_row_end_the_job(tmp_path, monkeypatch):
+    folder, read = write_folder(tmp_path / "in", recipes(60)), storage.read
+    forbidden = [f"/{number}.json" for number in range(0, 60, 2)]
+
+    def refusing(uri):
+        if uri.endswith(tuple(forbidden)):
+            raise PermissionError(f"access to {uri} {storage.REFUSED}")
+        return read(uri)
+
+    monkeypatch.setattr(storage, "read", refusing)
+    assert [extract(folder, tmp_path / "out")["error"] for _ in range(2)] == [30, 30]
+    forbidden.append(".json")
+    with pytest.raises(StorageError, match="check the credentials"):
+        extract(folder, tmp_path / "other")
 
 
 def test_rows_stay_unless_their_folder_was_listed(folder, tmp_path):

@@ -47,8 +47,10 @@ def read_group(sources: Sequence[Source], options: ReadOptions) -> Iterator[Read
         opened = map(_open, sources) if all(storage.is_local(s.uri) for s in sources) else threads.map(_open, sources)
         refused = 0
         for source, stream in zip(sources, opened, strict=True):
-            refused = refused + 1 if isinstance(stream, str) and storage.REFUSED in stream else 0
-            if refused >= min(max(len(sources), 2), _REFUSALS):
+            refused = (
+                refused + (not source.failed_before) if isinstance(stream, str) and storage.REFUSED in stream else 0
+            )
+            if refused >= _REFUSALS:
                 raise StorageError(f"File after file is refused, the last being {source.uri}; check the credentials.")
             if isinstance(stream, str):
                 name = PurePosixPath(storage.shown(source.uri)).stem.encode(errors="replace").decode()

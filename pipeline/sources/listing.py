@@ -30,6 +30,7 @@ class Source:
     version: str | None = None  # None: a change could go unnoticed, so it is read every time
     named: bool = False  # the user named this very file
     problem: str | None = None  # why it cannot be opened
+    failed_before: bool = False  # an earlier run could not open it
 
 
 @dataclass
@@ -86,7 +87,8 @@ def read_list(name: str) -> list[str]:
             raise UsageError(f"{name} is not a list of paths, one a line; name a recipe file without the @.")
         if "://" not in line and not line.startswith(("/", "~")) and not glob.glob(line) and not os.path.exists(line):
             line = f"{folder}/{line}"
-        uris.append(storage.absolute(line))
+        # A path may hold any bytes, but the key of an object is UTF-8.
+        uris.append(storage.absolute(line).encode(errors="replace").decode())
     return uris
 
 

@@ -9,7 +9,6 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
-from pathlib import Path
 
 from pipeline import storage
 from pipeline.errors import JobError, OutageError
@@ -31,15 +30,13 @@ class Lease:
         try:
             storage.check_bucket(self._root)
             self._wait_for_lapse()
-            self._write()
+            storage.write(self._uri, self._content(), self._root)
             # Two newcomers may both have found it free. The later write wins, and the other sees that here.
             time.sleep(0.05 if storage.is_local(self._root) else 0.5)
             self.check()
         except OSError as error:
             raise JobError(f"Cannot write to {self._name}: {error.strerror or error}.") from error
-        if storage.is_local(self._root):
-            for draft in Path(self._name).glob(".draft-*"):  # left by a killed job
-                draft.unlink(missing_ok=True)
+        storage.remove_drafts(self._root)
         self._renewer.start()
         return self
 
@@ -75,8 +72,7 @@ class Lease:
     def _keep_renewing(self) -> None:
         while not self._released.wait(RENEW_SECONDS):
             with contextlib.suppress(JobError, OSError):  # the next commit checks again, and reports it
-                self.check()
-                self._write()
+                storage.write(self._uri, self._content(), self._root, guard=self.check)
 
     def _read(self) -> bytes | None:
         try:
@@ -84,5 +80,5 @@ class Lease:
         except FileNotFoundError:
             return None
 
-    def _write(self) -> None:
-        storage.write(self._uri, self._token + b" " + uuid.uuid4().hex.encode(), scratch=self._root)
+    def _content(self) -> bytes:
+        return self._token + b" " + uuid.uuid4().hex.encode()

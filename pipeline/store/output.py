@@ -67,6 +67,8 @@ class Output:
         self._run = uuid.uuid4().hex[:8]
         self._versions: dict[str, str | None] = {}
         self._owners: dict[str, dict[Key, Part]] = defaultdict(dict)  # by source: earlier keys not yet seen again
+        # A part that someone copied, or that a frozen job wrote after its lease had lapsed, repeats keys.
+        self._doubles: dict[str, list[tuple[Key, Part]]] = defaultdict(list)
         self._totals: dict[str, int] = {}
         self._received: Counter[str] = Counter()
         self._pending: list[Delivery] = []
@@ -79,6 +81,10 @@ class Output:
             and all((h.version, h.run, h.stale) == (version, holdings[0].run, 0) for h in holdings)
             and sum(h.fresh for h in holdings) in {h.total for h in holdings}
         )
+
+    def has_failed(self, source: str) -> bool:
+        """Whether it is held with no version, as a file that could not be opened is."""
+        return any(part.sources[source].version is None for part in self.holders.get(source, ()))
 
     def expect(self, versions: Mapping[str, str | None]) -> None:
         """Get ready for the rows of these sources."""
@@ -138,8 +144,9 @@ class Output:
     def _find_owners(self, sources: Mapping[str, object]) -> None:
         for part in {part for source in sources for part in self.holders.get(source, ())}:
             for key in _keys(part.read(["source_uri", "record"])):
-                if (source := part.source_of(key[0])) in sources:
-                    self._owners[source][key] = part
+                source = part.source_of(key[0])
+                if source in sources and self._owners[source].setdefault(key, part) is not part:
+                    self._doubles[source].append((key, part))
 
     def _take_pending(self) -> tuple[pa.Table, list[str], list[str]]:
         pending, self._pending = self._pending, []
@@ -167,7 +174,7 @@ class Output:
             yield from [Part(f"{self.folder}/part-{uuid.uuid4().hex[:16]}.parquet", self.extractor)] * PART_ROWS
 
     def _remove_unseen(self, source: str, edits: dict[Part, _Edit]) -> None:
-        for key, part in self._owners.pop(source, {}).items():
+        for key, part in [*self._owners.pop(source, {}).items(), *self._doubles.pop(source, ())]:
             edits[part].removed.add(key)
             edits[part].lost[source] += 1
             self.removed += 1
@@ -188,12 +195,12 @@ class Output:
             for source in {*edit.gained, *edit.lost}:
                 self._account(part, source, edit)
             content = part.encode(table.sort_by([("source_uri", "ascending"), ("record", "ascending")]))
-            self._guard()
             if part.sources or len(self.parts) <= 1:  # the last part stays, so that the folder keeps its schema
-                storage.write(part.uri, content, scratch=self.root)
+                storage.write(part.uri, content, scratch=self.root, guard=self._guard)
                 self.parts += [] if part in self.parts else [part]
                 part.rows, part.size = len(table), len(content)
             else:
+                self._guard()
                 storage.delete(part.uri)
                 self.parts.remove(part)
 
