@@ -42,11 +42,14 @@ def plan_pool(settings: Settings, cluster: Cluster) -> Pool:
     wants_gpu = settings.engine != "rules" and not on_a_mac and settings.device != "cpu"
     use_gpu = wants_gpu and (settings.device == "gpu" or any(gpus))
     engine = start.choose_engine(settings, use_gpu, has_vllm=not cluster.private or find_spec("vllm") is not None)
-    each = max(*gpus, 1) if settings.device_map else settings.tensor_parallel
-    if use_gpu and cluster.private and each > max(gpus):
+    each = settings.tensor_parallel
+    if settings.device_map:  # it takes a whole node, whose size a cluster that scales from zero does not yet show
+        each = max(*gpus, 1, *(int(index) + 1 for index in str(settings.device_map).split(",") if index.isdigit()))
+    if use_gpu and each > max(gpus) and (cluster.private or settings.device != "gpu"):
+        way_out = "--address for a cluster that has them" if cluster.private else "--device gpu to wait for them"
         raise UsageError(
-            f"This needs {each} GPU{'s' * (each > 1)}, and this machine has {max(gpus)}; "
-            "pass --device cpu, or --address for a cluster that has them."
+            f"This needs {each} GPU{'s' * (each > 1)} on one machine, and there is none with more than {max(gpus)}; "
+            f"pass --device cpu, or {way_out}."
         )
     if use_gpu:
         fit = sum(count // each for count in gpus)

@@ -7,6 +7,7 @@ from pipeline.errors import UsageError
 from pipeline.model.locate import Model
 from pipeline.records import Record
 from pipeline.settings import Settings
+from pipeline.tasks import grounding
 from pipeline.tasks.fill import Fill, read_value
 from pipeline.tasks.keys import Key, parse_keys
 from tests.samples import SMALL_MODEL, recipes
@@ -61,6 +62,26 @@ def test_grounded_values_must_occur_in_the_text(key, written, allowed):
     task = Fill(Settings("fill", keys=(key,), grounded=True), Model("any"))
     _, (prompt,) = task.select(Record("", 0, "m1", text='Meet 14 of us at "Bar (1+1)" in São Paulo.'))
     assert bool(re.fullmatch(prompt.turns[0].sampling.pattern, written)) == allowed
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("$1,200.50, or 12,50 €", [("1200.50", "1,200.50"), ("12.50", "12,50")]),
+        ("1,200 guests", [("1200", "1,200"), ("1.200", "1,200")]),
+        ("1.200.000 kr.", [("1200000", "1.200.000")]),
+        ("at 09:05, 0.250 l", [("9", "09"), ("5", "05"), ("0.250", "0.250")]),
+        ("-18 for 3-4 days", [("18", "18"), ("-18", "-18"), ("3", "3"), ("4", "4")]),
+        ("on 1.05.2026", [("1", "1"), ("5", "05"), ("2026", "2026")]),
+    ],
+)
+def test_grounded_numbers_are_read_as_people_write_them(text, expected):
+    assert [(reading, text[slice(*span)]) for reading, span in grounding.numbers(text)] == expected
+    assert all(text[slice(*grounding.span_of(float(reading), text))] == written for reading, written in expected)
+
+
+def test_a_grounded_word_can_be_taken_from_text_without_spaces():
+    assert re.fullmatch(grounding.passages("明日は東京で会いましょう"), "東京")
 
 
 def test_a_grounded_text_may_be_as_long_as_the_limit():

@@ -56,6 +56,7 @@ def test_fp8_is_refused_where_it_cannot_run(capability):
         ([(8, 0)], {"device": "gpu", "workers": (2, 30)}, ("vllm", 1, 2, 30)),
         ([(16, 3), (16, 3)], {"tensor_parallel": 2}, ("vllm", 2, 1, 2)),
         ([(16, 4)], {"device_map": "auto"}, ("transformers", 4, 1, 1)),
+        ([(8, 0)], {"device_map": "0,1", "device": "gpu"}, ("transformers", 2, 1, 8)),
     ],
 )
 def test_auto_chooses_for_the_cluster(nodes, options, expected):
@@ -68,3 +69,8 @@ def test_a_private_ray_does_not_wait_for_gpus(options, monkeypatch):
     monkeypatch.setattr("sys.platform", "linux")
     with pytest.raises(UsageError, match="GPU"):
         plan_pool(Settings(**options), Cluster(((2, 0),), private=True))
+
+
+def test_auto_does_not_wait_for_a_larger_node():
+    with pytest.raises(UsageError, match="--device gpu to wait"):
+        plan_pool(Settings(tensor_parallel=2), Cluster(((8, 1), (8, 1)), private=False))

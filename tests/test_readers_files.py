@@ -135,6 +135,10 @@ def test_cut_off_archives_say_so():
     ("name", "data", "field", "expected"),
     [
         ("a.txt", " <b>One</b> &amp;\r\n\n[two]\n", None, [" <b>One</b> &amp;", "[two]"]),
+        ("a.txt", "Hi\nList the title, steps, yield\nBye", None, ["Hi", "List the title, steps, yield", "Bye"]),
+        ("a.txt", "title, steps, text\nBye", None, ["title, steps, text", "Bye"]),
+        ("a.txt", "id\ttext\n1\ta, b\n", None, ["a, b"]),
+        ("a.txt", "id,body\n1,a\n", "body", ["a"]),
         ("a.jsonl", '"a"\n{"Prompt": "b"}\n{"message": "c", "title": "x"}', None, ["a", "b", "c"]),
         ("a.json", ["a", {"text": "b"}], None, ["a", "b"]),
         ("a.json", '"a"', None, ["a"]),

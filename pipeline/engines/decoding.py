@@ -154,7 +154,9 @@ def decode(model: Any, rows: list[Row]) -> Iterator[None]:
         if divisible and len(going) < len(running):
             cache.batch_select_indices(torch.tensor(going))
             mask, running = mask[going], [running[index] for index in going]
-        tokens = torch.tensor([row.tokens[-1:] or [0] for row in running])
+        latest = torch.tensor([row.tokens[-1:] or [0] for row in running])
+        # A pure state-space model passes over this kind of cache, and so must see all its tokens again.
+        tokens = latest if getattr(output, "past_key_values", None) is not None else torch.cat([tokens, latest], 1)
         mask = pad(mask, (0, 1), value=1)
 
 

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections import Counter, OrderedDict
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -136,8 +136,7 @@ class Engine:
             return (start if start == [tokenizer.bos_token_id] else []) + self._encode(prefix and prefix + "\n"), []
         if not tokenizer.chat_template:
             raise UsageError("This model has no chat template; name an instruction-tuned one with --model.")
-        messages = [{"role": "system", "content": _SLOT}] * bool(prefix) + [{"role": "user", "content": _SLOT}]
-        frame = tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+        frame = _chat_frame(tokenizer, bool(prefix))
         *before, tail = (tokenizer.encode(part, add_special_tokens=False) for part in frame.split(_SLOT))
         return (before[0] + self._encode(prefix) + before[-1] if prefix else before[0]), tail
 
@@ -147,3 +146,18 @@ class Engine:
     def _encode(self, text: str) -> list[int]:
         """Text stays text: the name of a control token in it is spelled out."""
         return self.backend.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True) if text else []
+
+
+def _chat_frame(tokenizer: Any, has_prefix: bool) -> str:
+    """The chat template with a slot for the user's text, and before that one for the prefix."""
+
+    def render(**turns: str) -> str:
+        messages = [{"role": role, "content": content} for role, content in turns.items()]
+        return tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+
+    if not has_prefix:
+        return render(user=_SLOT)
+    with suppress(Exception):  # some templates refuse a system message, and some drop it
+        if (frame := render(system=_SLOT, user=_SLOT)).count(_SLOT) == 2:
+            return frame
+    return render(user=f"{_SLOT}\n\n{_SLOT}")

@@ -15,7 +15,7 @@ from pipeline.model import adapter
 from pipeline.model.adapter import Adapter
 from pipeline.settings import GENERAL_MODEL, Settings
 
-_HUB_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", "*.py"]
+_HUB_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.tiktoken", "*.jinja", "*.py"]
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,10 @@ def fetch(model: Model) -> Path:
         return _cached(f"copy-{_digest(model.label)}", lambda target: storage.download(model.name, target))
     from huggingface_hub import snapshot_download
 
-    return Path(snapshot_download(model.name, revision=model.revision, allow_patterns=_HUB_FILES))
+    folder = Path(snapshot_download(model.name, revision=model.revision, allow_patterns=_HUB_FILES))
+    if not any(folder.glob("*.safetensors")):  # an older model; both engines read these without running their pickles
+        snapshot_download(model.name, revision=model.revision, allow_patterns="pytorch_model*.bin")
+    return folder
 
 
 def _hub_revision(name: str) -> str:

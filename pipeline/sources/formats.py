@@ -37,7 +37,10 @@ def read_text_file(head: bytes, rest: IO[bytes], path: str, options: ReadOptions
         if suffix in names.PAGES or (pages.looks_like_page(start) and _may_be_page(suffix, start)):
             return pages.read_page(text(), options)
         header = tables.find_header(head.decode(encoding, ERRORS), options)
-        if suffix in names.TABLES or (header.is_certain and not start.startswith(("{", "["))):
+        is_table = header.is_certain and not start.startswith(("{", "["))
+        if options.wants_text and suffix in names.PROSE and not options.text_field:
+            is_table &= (header.delimiter, header.last_line) == ("\t", 1)  # a prompt may well list "title, steps"
+        if suffix in names.TABLES or is_table:
             return tables.read_table(text(newline=""), header, options)
     if json_files.looks_like_lines(start, claimed=suffix in names.JSON_LINES):
         return json_files.read_lines(text(), options)

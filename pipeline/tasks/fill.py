@@ -4,8 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import pairwise
 from typing import Any
 
 from pipeline.engines.types import Answer, Prompt, Sampling, Turn
@@ -13,12 +11,10 @@ from pipeline.model.locate import Model
 from pipeline.records import Record
 from pipeline.settings import Settings
 from pipeline.store import schema
+from pipeline.tasks import grounding
 from pipeline.tasks.keys import Key, literal, parse_keys
 from pipeline.tasks.task import digest
 
-_PIECE = re.compile(r"\d+|[^\W\d]+|\S")  # a grounded value starts and ends at the edge of one of these
-_NUMBER = re.compile(r"(?<!\d)(?<!\d\.)-?\d+(?:\.\d+)?")
-_GROUNDED_PIECES = 16  # the longest grounded value
 _GROUNDED_CHARACTERS = 8000  # the pattern grows with the text
 _TYPE_WORDS = {"str": "text", "int": "whole number", "float": "number", "bool": "true or false"}
 
@@ -82,8 +78,8 @@ class Fill:
         if not self.grounded or not _is_quotable(key):
             return key.pattern
         if key.type == "str":
-            return f'"({_passages(text)})"'
-        numbers = {form for number in _NUMBER.findall(text) for form in (number, number.lstrip("-"))}
+            return f'"({grounding.passages(text)})"'
+        numbers = {number for number, _ in grounding.numbers(text)}
         return "|".join(literal(number) for number in sorted(numbers) if re.fullmatch(key.pattern, number))
 
 
@@ -111,26 +107,6 @@ def _is_quotable(key: Key) -> bool:
     return key.type != "bool" and not key.choices
 
 
-@lru_cache(1)  # each key of a record asks for the same one
-def _passages(text: str) -> str:
-    """A pattern for every run of up to _GROUNDED_PIECES pieces of the text."""
-    pieces = list(_PIECE.finditer(text))
-    onward = [literal(text[last.end() : piece.end()]) for last, piece in pairwise(pieces)]
-    runs = []
-    for first, piece in enumerate(pieces):
-        rest = onward[first : first + _GROUNDED_PIECES - 1]
-        runs.append("(".join([literal(piece[0]), *rest]) + ")?" * len(rest))
-    return "|".join(dict.fromkeys(runs))
-
-
 def _span(value: Any, text: str) -> dict[str, int] | None:
-    if value is None:
-        return None
-    if isinstance(value, str):
-        quoted = re.escape(value)
-        match = re.search(rf"(?<!\w){quoted}(?!\w)", text) or re.search(quoted, text)
-        return match and {"char_start": match.start(), "char_end": match.end()}
-    for number in _NUMBER.finditer(text):
-        if value in (float(number[0]), abs(float(number[0]))):
-            return {"char_start": number.start() + (value != float(number[0])), "char_end": number.end()}
-    return None
+    span = None if value is None else grounding.span_of(value, text)
+    return {"char_start": span[0], "char_end": span[1]} if span else None
