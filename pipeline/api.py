@@ -11,7 +11,7 @@ import pyarrow as pa
 from pipeline.local import Runner
 from pipeline.measures.types import Measure
 from pipeline.records import Record
-from pipeline.settings import Settings
+from pipeline.settings import Settings, split_keys
 from pipeline.sources import records_from_value
 from pipeline.tasks import read_options
 
@@ -79,7 +79,7 @@ def extract(recipes: Iterable[Any] | dict[str, Any] | str, **options: Any) -> li
 
 def fill(texts: Iterable[Any] | dict[str, Any] | str, keys: Sequence[str] | str, **options: Any) -> list[Filled]:
     """The values of `keys` for each text or record."""
-    rows = _run("fill", texts, options | {"keys": keys.split(",") if isinstance(keys, str) else keys})
+    rows = _run("fill", texts, options | {"keys": split_keys(keys) if isinstance(keys, str) else keys})
     return [Filled(**row) for row in rows.select([field.name for field in fields(Filled)]).to_pylist()]
 
 
@@ -132,6 +132,8 @@ def _run(task: str, inputs: Iterable[Any] | dict[str, Any] | str, options: dict[
     if isinstance(options.get("stop"), str):
         options["stop"] = [options["stop"]]
     settings = Settings.of(task=task, **options)
+    if hasattr(inputs, "columns"):  # a data frame or an Arrow table, which would iterate over its columns
+        inputs = pa.table(inputs).to_pylist()
     records = _records(inputs if isinstance(inputs, str | dict) else list(inputs), settings)
     if loaded or settings.engine == "rules":
         with Runner(settings, loaded) as runner:

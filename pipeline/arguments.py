@@ -3,7 +3,7 @@
 import argparse
 import re
 
-from pipeline.settings import CHOICES, GENERAL_MODEL, Settings, Tuning
+from pipeline.settings import CHOICES, GENERAL_MODEL, Settings, Tuning, split_keys
 
 Parser = argparse.ArgumentParser
 
@@ -83,7 +83,7 @@ def _add_engine(parser: Parser) -> None:
 def _add_fill(parser: Parser) -> None:
     add = parser.add_argument_group("values").add_argument
     keys = r"name[:int|float|bool|a|b][=description], with commas between keys and \, within one"
-    add("--keys", required=True, type=_keys, action="extend", metavar="A,B", help=keys)
+    add("--keys", required=True, type=split_keys, action="extend", metavar="A,B", help=keys)
     add("--grounded", action="store_true", help="allow only text that occurs in the record, and give its span")
     add("--max-value-tokens", type=int, metavar="N", help=f"cut a text value (default: {Settings.max_value_tokens})")
 
@@ -139,7 +139,3 @@ def _positive(text: str) -> int:
     if not text.isdigit() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number of 1 or more, not {text!r}")
     return int(text)
-
-
-def _keys(text: str) -> list[str]:
-    return [key.replace("\\,", ",") for key in re.split(r"(?<!\\),", text)]

@@ -68,7 +68,8 @@ def _join(address: str, home: Path) -> None:
     on_terminate = signal.getsignal(signal.SIGTERM)
     with ExitStack() as meanwhile:
         if not debug:
-            meanwhile.enter_context(_quietened())
+            _lower_log_level()
+            meanwhile.enter_context(silenced())  # Ray's C++ core announces the new level
         try:
             if address == "local":
                 meanwhile.enter_context(borrowed_home(home))
@@ -84,12 +85,15 @@ def _join(address: str, home: Path) -> None:
         signal.signal(signal.SIGTERM, on_terminate)  # Ray's own handler would exit without a last commit
 
 
-@contextmanager
-def _quietened() -> Iterator[None]:
-    """Lower Ray's log level for good, and hide the line in which its C++ core announces that."""
+def _lower_log_level() -> None:
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     warnings.filterwarnings("ignore", module=r"ray\.")
     warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")  # Ray 2.61 has no other way to cap retries
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Hide all that this process prints meanwhile."""
     saved = os.dup(1), os.dup(2)
     with open(os.devnull, "w") as nowhere:
         sys.stdout.flush()
@@ -98,6 +102,7 @@ def _quietened() -> Iterator[None]:
     try:
         yield
     finally:
+        sys.stdout.flush()
         for stream, copy in zip((1, 2), saved, strict=True):
             os.dup2(copy, stream)
             os.close(copy)

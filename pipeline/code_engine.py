@@ -95,16 +95,13 @@ def answer(runner: Runner, records: Sequence[Record], template: str = TEMPLATE) 
                 entry |= {"output": _lines(record, row["measures"]), "measures": row["measures"]}
             else:
                 entry["output"] = row["text"] or ""
-            yield entry | ({"error": row["error"]} if row["error"] else {})
+            error = row["error"] or (row.get("prompt_cut") and "the prompt lost its start to fit the context")
+            yield entry | ({"error": error} if error else {})
 
 
 def _lines(record: Record, found: list[dict[str, Any]]) -> str:
     """One line for each sentence that holds a measure, in the recipe's own words."""
-    selection = measures.select(record.steps, record.title, record.language)
-    sentences = sorted(
-        [(p.measure.step, p.sentence[0]) for p in selection.proposals]
-        + [(c.step, c.sentence[0]) for c in selection.cues]
-    )
+    sentences = measures.sentence_starts(record.steps, record.language)
     lines = []
     for _, group in groupby(found, lambda m: bisect_right(sentences, (m["step"], m["char_start"]))):
         said = [(m["kind"], " ".join(m["text"].split())) for m in group]

@@ -1,5 +1,6 @@
 """Every option, once."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,10 @@ CHOICES = {
     "quantization": ("auto", "fp8", "none"),
 }
 GENERAL_MODEL = "ibm-granite/granite-4.0-350m"
+
+
+def split_keys(text: str) -> list[str]:
+    return [key.replace("\\,", ",") for key in re.split(r"(?<!\\),", text)]
 
 
 @dataclass(frozen=True)

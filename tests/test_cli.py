@@ -3,8 +3,10 @@
 import csv
 import ipaddress
 import json
+import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pyarrow.parquet as pq
@@ -12,6 +14,7 @@ import pytest
 
 from pipeline.cli import main
 from pipeline.cluster import LOOPBACK
+from pipeline.store.export import _cell
 from tests.processes import COMMAND, Tree, free_ports, run, wait_for
 from tests.samples import EXAMPLES, assert_spans_match, last_run, rows
 
@@ -28,7 +31,7 @@ def demo(tmp_path_factory):
         json.dumps({"directions": ["Piecz ciasto przez 25 min, aż się ładnie zarumieni."]})
     )
     unset = [word for name in (*LOOPBACK, "RAY_AUTH_TOKEN", "RAY_AUTH_MODE") for word in ("-u", name)]
-    addresses = set()
+    addresses, homes = set(), set()
     with Tree("env", *unset, *COMMAND, "extract", EXAMPLES, folder, "-o", folder / "out") as command:
 
         def watch():
@@ -36,22 +39,27 @@ def demo(tmp_path_factory):
             for link in psutil.net_connections("tcp"):
                 if link.pid in pids:
                     addresses.update(end.ip for end in (link.laddr, link.raddr) if end)
+            for raylet in command.members("raylet/raylet"):
+                with suppress(psutil.Error, KeyError):
+                    home = raylet.environ()["HOME"]
+                    homes.update([home] * os.path.exists(f"{home}/ray_bootstrap_config.yaml"))
             return command.process.poll() is not None
 
         wait_for(watch, every=0.5)
         log = command.finish()
         wait_for(lambda: not command.members(), seconds=30)
-    return folder / "out", log, addresses
+    return folder / "out", log, addresses, homes
 
 
 def test_a_private_ray_stays_on_loopback(demo):
     addresses = [ipaddress.ip_address(address.removeprefix("::ffff:")) for address in demo[2]]
     assert addresses
     assert [address for address in addresses if not address.is_loopback] == []
+    assert demo[3] - {os.environ["HOME"]}, "it needs a bootstrap file of its own, or it would probe for a cloud"
 
 
 def test_the_summary_is_short_and_true(demo):
-    out, log, _ = demo
+    out, log, *_ = demo
     found = rows(out)
     assert_spans_match(found)
     assert f"8 recipes, {sum(len(row['measures']) for row in found)} measures, 1 errors, 0 dropped quotes" in log
@@ -79,6 +87,11 @@ def test_export_writes_one_row_a_measure_and_no_formulas(demo, tmp_path):
     with (tmp_path / "all.csv").open(encoding="utf-8-sig", newline="") as file:
         cold = next(row for row in csv.DictReader(file) if row["id"] == "'@cmd")
     assert (cold["title"], cold["text"], cold["celsius_min"]) == ("'" + FORMULA["title"], "'-18°C", "-18.0")
+
+
+def test_csv_marks_only_text_that_a_spreadsheet_would_change():
+    changed, kept = ["6-8", "1/2", "1:30", "007", "2e5", "1" * 16, " =1"], ["24059", "0", "6-8 minutes", "350°F"]
+    assert [text for text in changed + kept if _cell(text) == f"'{text}"] == changed
 
 
 def test_show_and_report_read_the_output(demo, tmp_path, capsys):

@@ -66,6 +66,16 @@ def test_evaluate_prints_both_sides():
     assert all(words in shown for words in ("Rules", "With model", "role cook", "language de", "struck out"))
 
 
+def test_simulated_fp8_rounds_the_model_and_leaves_its_answers():
+    import torch
+
+    from pipeline.tuning import fp8
+
+    assert len(fp8.rounded(torch.linspace(-3, 3, 10_000)).unique()) <= 256
+    figures, _ = evaluate(ROOT / "examples/labelled.jsonl", Settings(ask_all=True), simulate_fp8=True)
+    assert figures["model"]["all"]["full"] >= 0.95 and figures["counts"]["generated_tokens"]
+
+
 def test_the_adapter_is_small_and_has_a_card():
     assert sum(file.stat().st_size for file in adapter.DEFAULT.iterdir()) < 10_000_000
     assert (

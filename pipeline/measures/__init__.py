@@ -1,7 +1,7 @@
 """The value grammar and the role rules: plain Python, with one word list a language."""
 
 from pipeline.measures.quotes import read_quote
-from pipeline.measures.selection import select
+from pipeline.measures.selection import select, sentence_starts
 from pipeline.measures.totals import totals
 from pipeline.measures.types import ROLES, Confidence, Cue, Measure, Proposal, Selection
 from pipeline.measures.wordlists import LANGUAGES, RULES_VERSION
@@ -17,5 +17,6 @@ __all__ = [
     "Selection",
     "read_quote",
     "select",
+    "sentence_starts",
     "totals",
 ]

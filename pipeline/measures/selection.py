@@ -33,6 +33,11 @@ def select(steps: Sequence[str], title: str | None = None, language: str | None 
     return Selection(recipe.code, tuple(proposals), tuple(cues))
 
 
+def sentence_starts(steps: Sequence[str], language: str | None = None) -> list[tuple[int, int]]:
+    """The step and offset of each sentence, as `select` splits them."""
+    return [(step, start) for step, start, _ in Recipe(steps, None, language).spans]
+
+
 def find_spans(s: Sentence) -> tuple[list[Span], list[int]]:
     """Return the sentence's spans, and the unit words and degree signs that are left over."""
     spans: list[Span] = []

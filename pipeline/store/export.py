@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -17,6 +18,10 @@ from pipeline.store.schema import FORMAT_KEY, FORMAT_VERSION, MEASURE, RECIPES
 
 _RECIPE_COLUMNS = ["source_uri", "record", "id", "title"]
 FLAT = pa.schema([*map(RECIPES.field, _RECIPE_COLUMNS), *MEASURE], metadata={FORMAT_KEY: FORMAT_VERSION})
+# What a spreadsheet would run as a formula, or turn into a date or another number: 6-8, 1/2, 1:30, 007, 1e5, a long id.
+_NOT_KEPT_AS_TEXT = re.compile(
+    r"[\t\r]|\s*[-=+@]|\s*(\d{1,4}(\s?[-/:]\s?\d{1,4}){1,2}|0\d+|\d+e[-+]?\d+|\d{12,})\s*\Z", re.IGNORECASE
+)
 
 
 def read_output(out: str, columns: list[str] | None = None, folder: str = "recipes") -> Iterator[pa.Table]:
@@ -82,6 +87,4 @@ def _write_csv(tables: Iterable[pa.Table], path: Path) -> None:
 def _cell(value: object) -> object:
     if isinstance(value, list):
         return ";".join(value)
-    if isinstance(value, str) and (value.lstrip().startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r"))):
-        return "'" + value  # a spreadsheet would run it as a formula
-    return value
+    return "'" + value if isinstance(value, str) and _NOT_KEPT_AS_TEXT.match(value) else value

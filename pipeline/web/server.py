@@ -25,6 +25,7 @@ def serve(settings: Settings, host: str, port: int, text_model: str | None, no_a
     if text_model:
         find_named(text_model)
     with cluster.connect(settings.address) as nodes:
+        import ray
         from ray import serve as ray_serve
 
         from pipeline.web.app import application
@@ -48,7 +49,12 @@ def serve(settings: Settings, host: str, port: int, text_model: str | None, no_a
         except KeyboardInterrupt:
             print("Stopping.", flush=True)
         finally:
-            ray_serve.shutdown() if nodes.private else ray_serve.delete(APPLICATION)
+            if nodes.private:
+                with cluster.silenced():  # Ray reports the end of Serve's controller as a failure
+                    ray_serve.shutdown()
+                    ray.shutdown()
+            else:
+                ray_serve.delete(APPLICATION)
 
 
 def _require_free(host: str, port: int) -> None:
