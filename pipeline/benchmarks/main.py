@@ -7,24 +7,26 @@ import tempfile
 from pathlib import Path
 
 from pipeline import start
-from pipeline.benchmarks import filling, scale, serving, speed
+from pipeline.benchmarks import filling, reporting, scale, serving, speed
 from pipeline.errors import UsageError
 from pipeline.tuning.labels import read_labels, read_texts
+
+_COUNTS = {"speed": 500, "scale": 10_000, "serve": 1000, "report": 1_000_000}
 
 
 def run() -> None:
     parser = argparse.ArgumentParser(description="Compare recipe-measures with the script that it replaces.")
     add = parser.add_argument
     add("inputs", nargs="+", metavar="INPUT", help="recipes, as extract takes them; for fill, labelled messages")
-    add("--suite", choices=("speed", "scale", "serve", "fill"), default="speed")
-    add("--count", type=int, help="recipes to use (default: 500 for speed, 10,000 for scale, 1,000 for serve)")
+    add("--suite", choices=(*_COUNTS, "fill"), default="speed")
+    add("--count", type=int, help=f"recipes to use (default: {', '.join(f'{n} for {s}' for s, n in _COUNTS.items())})")
     add("--labels", type=Path, metavar="LABELS.jsonl", help="labelled recipes, which join the sample and give F1")
     add("--no-baseline", action="store_true", help="leave out the script, which takes most of the time")
     add("--rounds", type=int, default=3, help="times that extract and the bare engine take turns (default: 3)")
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be 1 or more")
-    count = arguments.count or {"scale": 10_000, "serve": 1000}.get(arguments.suite, 500)
+    count = arguments.count or _COUNTS.get(arguments.suite, 0)
     print(f"{start.cores()} cores, {platform.machine()}, Python {platform.python_version()}\n", flush=True)
     if arguments.suite == "fill":
         filling.run(Path(arguments.inputs[0]))
@@ -40,4 +42,5 @@ def run() -> None:
         if arguments.suite == "speed":
             speed.run(records[:count], labelled, Path(folder), not arguments.no_baseline, arguments.rounds)
         else:
-            (scale if arguments.suite == "scale" else serving).run(records, count, Path(folder))
+            suites = {"scale": scale.run, "serve": serving.run, "report": reporting.run}
+            suites[arguments.suite](records, count, Path(folder))
