@@ -44,7 +44,7 @@ def _device(tags: Tags) -> str | None:
 def _level_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[str, int]:
     for tags in s.cues_after(span.start, span.end - span.start):
         if (role := _device(tags)) and role != "stovetop":
-            return role, LIKELY
+            return role, LIKELY if role == "appliance" else SURE
     is_flame = s.follows("heat", span.end) or s.starts("heat", span.start)
     others = {"grill", "appliance"} & recipe.tags
     if is_flame and not others and not s.near("oven", span, 8, 6) and not s.near("bake", span, 8, 6):
@@ -58,18 +58,15 @@ def _level_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[st
                 continue
             if role == "oven" and is_flame and not s.near("oven", span, 5, 3):
                 continue
-            is_plain = (
-                is_named and role == "stovetop" and "grill" not in others and not s.near("appliance", span, 30, 9)
-            )
-            return role, SURE if is_plain else LIKELY
+            return role, SURE if role == "stovetop" else LIKELY
     if s.near("bake", span, 8, 6):
         is_pan_baked = is_named and "oven" not in recipe.tags and s.near("flame", span, 0)  # "roast on a low flame"
         return "stovetop" if is_pan_baked else "oven", GUESS
     is_slow = not is_over and _lasts_hours(s, span) and (not is_flame or "appliance" in others)
     if is_flame and not is_slow and (s.near("frying", span, 20, 8) or s.near("bubbling", span, 20, 8)):
-        return "stovetop", LIKELY
+        return "stovetop", SURE
     if "appliance" in others and (is_slow or not (is_flame or s.near("flame", span, 4) or "passing" in recipe.tags)):
-        return "appliance", LIKELY
+        return "appliance", SURE
     for sentence in recipe.earlier(index):
         for tags in sentence.cues_before(sentence.size):
             role = "stovetop" if "bubbling" in tags and "appliance" not in others else _device(tags)
@@ -79,7 +76,7 @@ def _level_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[st
                 and not (is_flame and "passing" in tags)
                 and not (is_over and role == "appliance")
             ):
-                return role, LIKELY if role == "stovetop" else GUESS
+                return role, SURE if role == "stovetop" else GUESS
     if not is_flame and (is_slow or "appliance" in others):
         return "appliance", GUESS
     return "stovetop", LIKELY if not others else GUESS
@@ -97,13 +94,14 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
     heats = [to_celsius(value, scale) for scale in scales]
     fits = {role for role, (least, most) in _PLAUSIBLE.items() if any(least <= heat <= most for heat in heats)}
     if _is_programmed(recipe, s, span, min(heats)):
-        return "appliance", LIKELY
+        return "appliance", SURE
     cues = list(_nearest(s, span))
     roles = [role for tags in cues for tag, role in _HOLDERS.items() if tag in tags and role in fits]
     if "food" in fits and s.near("core", span, 14, 5) and not s.near("oven", span, 3, 1):
         return ("liquid", GUESS) if roles[:1] == ["liquid"] and not s.near("meat", span, 20) else ("food", LIKELY)
     if s.near("probe", span, 14, 6) and not s.near("oven", span, 4, 1) and not s.near("grill", span, 4, 1):
-        return _probed(recipe, index, roles, fits), LIKELY if roles else GUESS
+        role = _probed(recipe, index, roles, fits)
+        return role, GUESS if not roles else SURE if role == "food" else LIKELY
     is_setting = _is_setting(s, span)
     if is_setting and s.starts("inside", span.end):  # "at 110°C in the oven"
         device = next((role for tags in s.cues_after(span.end, 3) if (role := _device(tags))), None)
@@ -142,7 +140,7 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
     if role == "appliance" and "oven" in roles and min(heats) > 160 and s.near("cooker", span, 30, 9):
         return "oven", LIKELY
     if role != "oven":
-        return role, LIKELY
+        return role, SURE if role == "ambient" else LIKELY
     if not any("oven" in tags for tags in cues):  # only "bake", which an air fryer does too
         device = next((r for r in roles if r in ("appliance", "grill")), None) or _last_device(
             recipe, index, bakes=True

@@ -46,7 +46,7 @@ class _Time:
         if marked := self._by_neighbours():
             return marked
         if self.recipe.names_speed and (programmed := self._by_programme()):
-            return programmed, LIKELY
+            return programmed, SURE
         role, doubt, verb = self._by_verb()
         if role == "cook" and "acid" in self.own and not self._names_heat():
             return "wait", GUESS
@@ -105,7 +105,7 @@ class _Time:
             return "timing", LIKELY
         if s.starts("ahead", after) or s.follows("ahead_before", self.start):
             if "make" in own or "store" in own or self._can() or (span.low is None and span.high is not None):
-                return "storage", SURE if "can" in own and "make" in own else LIKELY
+                return "storage", SURE
             if "wait" in own and self.seconds >= _HOUR:
                 return "wait", GUESS
             return "timing" if span.unit and self.seconds < 4 * _HOUR else "storage", GUESS
@@ -306,7 +306,7 @@ class _Time:
         """Stirring is `cook` on the heat and `prep` off it."""
         is_speed = any(span.level and not span.keep and span.role != "liquid" for span in self.previous)
         if "off" in clause or ((is_speed or "mixer" in clause or "speed" in clause) and not self.is_hot):
-            return "prep", LIKELY
+            return "prep", SURE
         if "rested" in ends and "cooked" not in ends and not self.is_hot:  # "whisk until cold"
             return "prep", GUESS
         if self.is_hot or "cooked" in ends or "cook" in ends or not clause.isdisjoint(_HEAT):

@@ -15,7 +15,7 @@ LANGUAGES = tuple(sorted(path.stem for path in FOLDER.glob("*.toml") if path.ste
 STEM = 4  # the fewest letters beside a star
 Tags = frozenset[str]
 
-_REVISION = 5  # raise it when a change to the code changes any result
+_REVISION = 6  # raise it when a change to the code changes any result
 _DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(FOLDER.glob("*.toml")))).hexdigest()
 RULES_VERSION = f"{_REVISION}-{_DIGEST[:8]}"
 
