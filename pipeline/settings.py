@@ -114,7 +114,7 @@ class Tuning:
     """How `train` tunes."""
 
     base: str = GENERAL_MODEL
-    layers: int = 8
+    layers: int = 16
     rank: int = 16
     epochs: int = 3
     learning_rate: float = 3e-4
