@@ -100,8 +100,8 @@ def _figure_role(recipe: Recipe, index: int, s: Sentence, span: Span) -> tuple[s
     if "food" in fits and s.near("core", span, 14, 5) and not s.near("oven", span, 3, 1):
         return ("liquid", GUESS) if roles[:1] == ["liquid"] and not s.near("meat", span, 20) else ("food", LIKELY)
     if s.near("probe", span, 14, 6) and not s.near("oven", span, 4, 1) and not s.near("grill", span, 4, 1):
-        role = _probed(recipe, index, roles, fits)
-        return role, GUESS if not roles else SURE if role == "food" else LIKELY
+        probed = _probed(recipe, index, roles, fits)
+        return probed, GUESS if not roles else SURE if probed == "food" else LIKELY
     is_setting = _is_setting(s, span)
     if is_setting and s.starts("inside", span.end):  # "at 110°C in the oven"
         device = next((role for tags in s.cues_after(span.end, 3) if (role := _device(tags))), None)
