@@ -100,7 +100,7 @@ def test_the_default_model_is_accurate(name, value, full):
     assert default["value"] >= value and default["full"] >= full
 
 
-BEHIND = pytest.mark.xfail(reason="0.977 against the rules' 0.979; see docs/accuracy.md", raises=AssertionError)
+BEHIND = pytest.mark.xfail(reason="two measures behind the rules; see docs/accuracy.md", raises=AssertionError)
 
 
 @pytest.mark.parametrize("name", ["corpus-dev", pytest.param("web-dev", marks=BEHIND)])
