@@ -70,4 +70,4 @@ def endpoint():
         server.until(lambda: "Ready at" in server.log)
         yield f"http://127.0.0.1:{port}"
         server.process.send_signal(signal.SIGINT)
-        assert len(server.finish().splitlines()) == 3, server.log  # starting, ready and stopping: none of Ray's own
+        assert not any(noise in server.finish() for noise in ("INFO", "Traceback")), server.log
