@@ -8,11 +8,13 @@ import socket
 import sys
 import tempfile
 import threading
+import time
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pipeline.errors import JobError
 
@@ -57,7 +59,19 @@ def connect(address: str | None) -> Iterator[Cluster]:
             _join(address, Path(home))
             yield survey(private=address == "local")
         finally:
+            _stop_flows()
             ray.shutdown()
+
+
+def _stop_flows() -> None:
+    """A thread of Ray Data that calls Ray after its shutdown ends the process at once, with the lease still held."""
+    flows: list[Any] = [thread for thread in threading.enumerate() if type(thread).__name__ == "StreamingExecutor"]
+    for flow in flows:
+        with suppress(Exception):
+            flow.shutdown(force=True)
+            flow.join(10)
+    if flows:
+        time.sleep(0.5)  # for the thread that read from it to notice
 
 
 def _join(address: str, home: Path) -> None:

@@ -112,7 +112,7 @@ class Tree:
         return wait_for(met)
 
     def finish(self, status=0):
-        assert self.process.wait() == status, self.log
+        assert self.process.wait() == status, f"status {self.process.returncode}\n{self.log}"
         return self.log
 
     def kill(self):
