@@ -13,7 +13,7 @@ from pipeline import storage, workers
 from pipeline.cluster import Cluster
 from pipeline.errors import EngineError, JobError
 from pipeline.model.locate import Model
-from pipeline.pool import Pool
+from pipeline.pool import Pool, cpu_share
 from pipeline.sources.fetch import make_groups
 from pipeline.sources.listing import Source
 from pipeline.tasks import Task, read_options
@@ -36,7 +36,7 @@ def run_flow(
         workers.read,
         fn_args=(task, read_options(pool.settings), parcel_size(task, pool)),
         compute=TaskPoolStrategy(size=max(int(cluster.cpus) // 2, 1) if cluster.private or on_disk else None),
-        num_cpus=0 if on_disk else _share(cluster) / 2,
+        num_cpus=0 if on_disk else cpu_share(cluster.cpus) / 2,
         max_retries=RESTARTS,
         label_selector=here if on_disk else None,
         **ARROW,
@@ -52,7 +52,7 @@ def run_flow(
 
 def process(flow: Dataset, known: np.ndarray, task: Task, model: Model | None, pool: Pool, cluster: Cluster) -> Dataset:
     """From parcels of records to parcels of rows."""
-    share = _share(cluster)
+    share = cpu_share(cluster.cpus)
     selecting = TaskPoolStrategy(size=max(int(cluster.cpus), 1) if cluster.private else None)
     flow = flow.map_batches(
         workers.select, fn_args=(task, known), compute=selecting, num_cpus=share, max_retries=RESTARTS, **ARROW
@@ -85,11 +85,6 @@ def parcel_size(task: Task, pool: Pool) -> int:
     if pool.settings.engine == "rules" or (pool.gpus and task.quick):
         return 500
     return 125 if task.quick or pool.gpus else 8
-
-
-def _share(cluster: Cluster) -> float:
-    """The CPUs that a stage asks for. Whole ones would let two pools fill a small machine, and then no task runs."""
-    return min(max(cluster.cpus, 1) / 5, 1)
 
 
 def _configure(context: DataContext) -> None:

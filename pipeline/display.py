@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from pipeline.pool import Pool
+from pipeline.pool import Pool, cpu_share
 from pipeline.sources.listing import Source
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def _shortage(pool: Pool) -> str | None:
             f"Waiting for {pool.low} × {pool.gpus} GPU: the cluster has {total.get('GPU', 0):g}. "
             "The autoscaler has been asked; `ray status` shows what it is doing."
         )
-    needed = {"CPU": min(max(total.get("CPU", 0), 1) / 5, 1), "GPU": pool.gpus}  # by one task, and by one engine
+    needed = {"CPU": cpu_share(total.get("CPU", 0)), "GPU": pool.gpus}  # by one task, and by one engine
     scarce = [name for name, amount in needed.items() if free.get(name, 0) < amount]
     if scarce:
         return f"Waiting for a model to load, or for a free {' and '.join(scarce)}; `ray status` shows who holds them."

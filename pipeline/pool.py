@@ -35,6 +35,11 @@ class Pool:
         return f"{self.settings.engine}, {count}, {place}"
 
 
+def cpu_share(cpus: float) -> float:
+    """The CPUs that a stage asks for. Whole ones would let two pools fill a small machine, and then no task runs."""
+    return min(max(cpus, 1) / 5, 1)
+
+
 def plan_pool(settings: Settings, cluster: Cluster) -> Pool:
     """Choose for the cluster, which may be nothing like the machine that the driver is on."""
     on_a_mac = cluster.private and sys.platform == "darwin"  # torch finds MPS by itself, and vLLM cannot use it
