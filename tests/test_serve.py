@@ -8,6 +8,7 @@ import socket
 import httpx
 import pytest
 
+from pipeline.web.app import TEXTS_AT_ONCE
 from pipeline.web.guard import Access, Refusal
 from pipeline.web.messages import MAX_BODY_BYTES
 from tests.processes import ROOT, wait_for
@@ -105,7 +106,7 @@ def test_overload_is_refused_and_callers_that_hang_up_free_their_work(client):
     for link in links:
         link.close()
     wait_for(lambda: client.post("/v1/generate", json=short).status_code == 200)
-    wait_for(lambda: metric(client, 'requests_total{route="/v1/generate",status="499"}'))
+    wait_for(lambda: metric(client, 'requests_total{route="/v1/generate",status="499"}') >= TEXTS_AT_ONCE)
     assert metric(client, 'tokens_total{kind="generated"}') - before < 2048  # none of them ran to its end
 
 
