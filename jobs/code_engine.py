@@ -3,7 +3,7 @@
 import sys
 
 from pipeline import code_engine
-from pipeline.cli import guarded
+from pipeline.cli.main import guarded
 
 if __name__ == "__main__":
     sys.exit(guarded(code_engine.run))

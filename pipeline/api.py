@@ -3,21 +3,16 @@
 import atexit
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from operator import attrgetter
 from typing import Any
 
 import pyarrow as pa
 
-from pipeline.local import Runner
 from pipeline.measures.types import Measure
 from pipeline.records import Record
+from pipeline.runtime.runner import Runner
 from pipeline.settings import Settings, split_keys
 from pipeline.sources import records_from_value
-from pipeline.tasks import read_options
 
-_ENGINE_OPTIONS = attrgetter(
-    "engine", "model", "device", "quantization", "tensor_parallel", "device_map", "max_memory", "seq_length"
-)
 _last: dict[tuple[object, ...], Runner] = {}
 
 
@@ -93,32 +88,33 @@ def extract_dataset(dataset: Any, **options: Any) -> Any:
     """From a Ray Dataset with a recipe in each row to one with the columns of OUT/recipes, lazily."""
     import numpy as np
 
-    from pipeline import batch, cluster, stages, workers
-    from pipeline.model.locate import find_model
-    from pipeline.pool import plan_pool
-    from pipeline.tasks import make_task
+    from pipeline.batch import flow, operators
+    from pipeline.cluster import connection
+    from pipeline.cluster.pool import plan_pool
+    from pipeline.runtime import stages
+    from pipeline.runtime.resolve import find_model, make_task
 
     settings = Settings.of(**options)
     model = find_model(settings)
-    task, nodes = make_task(settings, model), cluster.survey(private=False)
-    pool = plan_pool(settings, nodes)
-    size = batch.parcel_size(task, pool)
+    task, nodes = make_task(settings, model), connection.survey(private=False)
+    pool = plan_pool(settings.engine_options, settings.workers, nodes)
+    size = flow.parcel_size(task, pool)
 
     def to_parcels(block: pa.Table) -> Iterator[pa.Table]:
         for rows in block.to_batches(size):
             # A Dataset's rows have no position, so a row is known only by its own id.
             records = [replace(record, record=None) for row in rows.to_pylist() for record in _records(row, settings)]
-            yield workers.pack(workers.Parcel(stages.identify(task, records)))
+            yield operators.pack(operators.Parcel(stages.identify(task, records)))
 
     def to_rows(block: pa.Table) -> Iterator[pa.Table]:
-        yield from (parcel.delivery.rows for parcel in workers.unpack(block))
+        yield from (parcel.delivery.rows for parcel in operators.unpack(block))
 
-    parcels = dataset.map_batches(to_parcels, **batch.ARROW)
-    return batch.process(parcels, np.array([], "S32"), task, model, pool, nodes).map_batches(to_rows, **batch.ARROW)
+    parcels = dataset.map_batches(to_parcels, **flow.ARROW)
+    return flow.process(parcels, np.array([], "S32"), task, model, pool, nodes).map_batches(to_rows, **flow.ARROW)
 
 
 def _records(value: object, settings: Settings) -> list[Record]:
-    return records_from_value(value, "memory:input", read_options(settings))
+    return records_from_value(value, "memory:input", settings.read_options)
 
 
 def _run(task: str, inputs: Iterable[Any] | dict[str, Any] | str, options: dict[str, Any]) -> pa.Table:
@@ -139,7 +135,7 @@ def _run(task: str, inputs: Iterable[Any] | dict[str, Any] | str, options: dict[
         with Runner(settings, loaded) as runner:
             return runner.run(records)
     # The last engine stays loaded, so that a loop or a notebook pays for its start once.
-    key = (task == "extract", *_ENGINE_OPTIONS(settings))
+    key = (task == "extract", settings.model, settings.engine_options)
     if key not in _last:
         _release()
         _last[key] = Runner(settings)

@@ -13,10 +13,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from pipeline import measures, storage
+from pipeline import filesystem, measures
 from pipeline.errors import JobError, UsageError
-from pipeline.local import Runner
 from pipeline.records import Record
+from pipeline.runtime.runner import Runner
 from pipeline.settings import CHOICES, Settings
 from pipeline.sources.fetch import read_all
 from pipeline.sources.listing import Source, read_list, stat_files
@@ -47,10 +47,10 @@ def run(argv: Sequence[str] | None = None) -> None:
             used = "the rules are" if arguments.engine == "rules" else "the tuned model is"
             print(f"MODEL_NAME applies only with --raw: {used} used in place of {name}.")
     records = read_listed(arguments.list)
-    folder = storage.absolute(os.environ.get("OUTPUT_DIR") or "/output")
+    folder = filesystem.absolute(os.environ.get("OUTPUT_DIR") or "/output")
     target = f"{folder}/inferencing_vllm_task-{os.environ.get('CE_TASK_INDEX') or 0}.jsonl"
-    if storage.is_local(folder):
-        os.makedirs(storage.shown(folder), exist_ok=True)  # fail now, and not after the inference
+    if filesystem.is_local(folder):
+        os.makedirs(filesystem.shown(folder), exist_ok=True)  # fail now, and not after the inference
 
     began = time.perf_counter()
     with Runner(settings) as runner:
@@ -59,11 +59,11 @@ def run(argv: Sequence[str] | None = None) -> None:
         entries = list(answer(runner, records, template))
         answered = time.perf_counter()
         print(f"Inference: {answered - started:.2f} seconds for {len(entries)} recipes")
-        storage.write(target, json.dumps(entries).encode() + b"\n", scratch=folder)
-        print(f"Writing: {time.perf_counter() - answered:.2f} seconds to {storage.shown(target)}")
+        filesystem.write(target, json.dumps(entries).encode() + b"\n", scratch=folder)
+        print(f"Writing: {time.perf_counter() - answered:.2f} seconds to {filesystem.shown(target)}")
     for record in records:
         if record.error:
-            print(f"Not read: {storage.shown(record.source_uri)!r}: {record.error}", file=sys.stderr)
+            print(f"Not read: {filesystem.shown(record.source_uri)!r}: {record.error}", file=sys.stderr)
     if all(record.error for record in records):
         raise JobError(f"Nothing in {arguments.list} could be read.")
 

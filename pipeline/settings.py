@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from pipeline.engines.options import EngineOptions
 from pipeline.errors import UsageError
+from pipeline.records import ReadOptions
 
 CHOICES = {
     "engine": ("auto", "vllm", "transformers", "rules"),
@@ -16,6 +18,15 @@ GENERAL_MODEL = "ibm-granite/granite-4.0-350m"
 
 def split_keys(text: str) -> list[str]:
     return [key.replace("\\,", ",") for key in re.split(r"(?<!\\),", text)]
+
+
+def _gpu_indexes(device_map: str | None) -> tuple[int, ...] | None:
+    if device_map is None:
+        return None
+    indexes = [] if device_map == "auto" else str(device_map).split(",")
+    if not all(map(str.isdecimal, indexes)):
+        raise UsageError("--device-map takes auto, or GPU indexes such as 0,2.")
+    return tuple(map(int, indexes))
 
 
 @dataclass(frozen=True)
@@ -65,6 +76,23 @@ class Settings:
         options.update({name: tuple(value) for name, value in options.items() if isinstance(value, list)})
         return cls(**options)
 
+    @property
+    def engine_options(self) -> EngineOptions:
+        return EngineOptions(
+            self.engine,
+            self.device,
+            self.quantization,
+            self.tensor_parallel,
+            _gpu_indexes(self.device_map),
+            self.max_memory,
+            self.trust_remote_code,
+            self.seq_length,
+        )
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(self.steps_field, self.text_field, wants_text=self.task != "extract")
+
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
             if getattr(self, name) not in allowed:
@@ -74,7 +102,7 @@ class Settings:
                 raise UsageError(message)
 
     def _mistakes(self) -> list[tuple[object, str]]:
-        rules, spread = self.engine == "rules", self.device_map or self.max_memory
+        rules, spread = self.engine == "rules", self.engine_options.is_spread
         low, high = self.workers or (1, 1)
         return [
             (rules and self.task != "extract", f"{self.task} needs a model; use --engine vllm or transformers."),
@@ -92,10 +120,6 @@ class Settings:
             (
                 spread and self.engine in ("rules", "vllm"),
                 "--device-map and --max-memory need transformers; for vLLM use --tensor-parallel.",
-            ),
-            (
-                self.device_map not in (None, "auto") and not all(map(str.isdigit, str(self.device_map).split(","))),
-                "--device-map takes auto, or GPU indexes such as 0,2.",
             ),
             (self.seq_length is not None and self.seq_length < 2, "--seq-length must be 2 or more."),
             (self.max_value_tokens < 3, "--max-value-tokens must be 3 or more."),

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from pipeline import cluster
-from tests.processes import COMMAND, Tree, free_ports, need
+from pipeline.cluster import connection
+from tests.support.processes import COMMAND, Tree, free_ports, need
 
 _cleanup = ExitStack()
 
@@ -20,7 +20,7 @@ def pytest_configure():
     for name in [name for name in os.environ if name.startswith(("AWS_", "RAY_ADDRESS", "RECIPE_MEASURES_"))]:
         del os.environ[name]
     os.environ.update(
-        cluster.LOOPBACK,
+        connection.LOOPBACK,
         AWS_EC2_METADATA_DISABLED="true",
         VLLM_HOST_IP="127.0.0.1",
         VLLM_NO_USAGE_STATS="1",
@@ -32,7 +32,7 @@ def pytest_configure():
         RAY_AUTH_TOKEN=secrets.token_hex(),
     )
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # without bytecode, Ray starts twice as slowly
-    _cleanup.enter_context(cluster.borrowed_home(Path(_cleanup.enter_context(tempfile.TemporaryDirectory()))))
+    _cleanup.enter_context(connection.borrowed_home(Path(_cleanup.enter_context(tempfile.TemporaryDirectory()))))
 
 
 def pytest_unconfigure():
@@ -46,7 +46,7 @@ def vllm():
 
 @pytest.fixture(scope="module")
 def browser():
-    from tests.browser import chromium
+    from tests.support.browser import chromium
 
     with chromium() as started:
         yield started
@@ -54,7 +54,7 @@ def browser():
 
 @pytest.fixture(scope="session")
 def ray_cluster():
-    from tests.servers import RayCluster
+    from tests.support.servers import RayCluster
 
     with RayCluster("--num-cpus=2") as started:
         yield started
@@ -63,7 +63,7 @@ def ray_cluster():
 @pytest.fixture(scope="session")
 def endpoint():
     """`recipe-measures serve` with its defaults, on a Ray of its own, and a small model for texts."""
-    from tests.samples import SMALL_MODEL
+    from tests.support.samples import SMALL_MODEL
 
     (port,) = free_ports(1)
     with Tree(*COMMAND, "serve", "--port", port, "--text-model", SMALL_MODEL) as server:

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from tests.processes import ROOT
-from tests.samples import SMALL_MODEL
+from tests.support.processes import ROOT
+from tests.support.samples import SMALL_MODEL
 
 STEPS = ["Heat the oven to 350°F. Slice the pears.", "Cook over low heat for 5 minutes, then rest for 1 hour."]
 

@@ -10,13 +10,13 @@ import duckdb
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.arguments import build_parser
-from pipeline.local import Runner
+from pipeline.cli.arguments import build_parser
+from pipeline.runtime.runner import Runner
 from pipeline.settings import Settings
 from pipeline.sources.fetch import read_all
 from pipeline.sources.listing import list_inputs
-from tests.processes import ROOT
-from tests.samples import EXAMPLES
+from tests.support.processes import ROOT
+from tests.support.samples import EXAMPLES
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

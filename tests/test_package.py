@@ -8,7 +8,7 @@ import sys
 import pandas
 
 import pipeline
-from tests.processes import ROOT
+from tests.support.processes import ROOT
 
 
 def test_the_wheel_holds_all_that_the_package_does(tmp_path):

@@ -9,11 +9,11 @@ import time
 from pathlib import Path
 
 from pipeline import code_engine
-from pipeline.local import Runner
+from pipeline.runtime.resolve import make_task
+from pipeline.runtime.runner import Runner
 from pipeline.settings import Settings
 from pipeline.sources.fetch import read_all
 from pipeline.sources.listing import list_inputs
-from pipeline.tasks import make_task
 
 
 def main(source: str, result: str, script_model: str | None = None) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.benchmarks.harness import print_heading, print_row
-from pipeline.local import Runner
 from pipeline.records import Record
+from pipeline.runtime.runner import Runner
 from pipeline.settings import Settings
 
 KEYS = ("city", "time")

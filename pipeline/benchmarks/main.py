@@ -6,9 +6,9 @@ import random
 import tempfile
 from pathlib import Path
 
-from pipeline import start
 from pipeline.benchmarks import filling, reporting, scale, serving, speed
 from pipeline.errors import UsageError
+from pipeline.runtime import start
 from pipeline.tuning.labels import read_labels, read_texts
 
 _COUNTS = {"speed": 500, "scale": 10_000, "serve": 1000, "report": 1_000_000}

@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow as pa
 
 from pipeline.benchmarks.harness import print_heading, print_row
-from pipeline.local import Runner
 from pipeline.records import Record
+from pipeline.runtime.runner import Runner
 from pipeline.settings import Settings
 from pipeline.store.schema import RECIPES
 from pipeline.web.report import write_report

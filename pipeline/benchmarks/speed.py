@@ -11,8 +11,9 @@ from typing import Any
 
 from pipeline import measures
 from pipeline.benchmarks.harness import Result, print_heading, print_row, run_extract, watch, write_files
-from pipeline.model.locate import fetch, find_model, find_named
+from pipeline.model.locate import fetch, find_named
 from pipeline.records import Record
+from pipeline.runtime.resolve import find_model
 from pipeline.settings import GENERAL_MODEL, Settings
 from pipeline.store.export import read_output
 from pipeline.tuning.labels import Labelled

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from pipeline.engines.decoding import Row
+from pipeline.engines.token_loop import Row
 from pipeline.engines.types import Request
 
 _TRIAL = ([11, 12, 13, 14, 15], [21, 22, 23])

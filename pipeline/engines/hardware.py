@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Any
 
+from pipeline.engines.options import EngineOptions
 from pipeline.errors import UsageError
-from pipeline.settings import Settings
 
 Capability = tuple[int, int]
 DEFAULT_CONTEXT = 4096  # a model's own limit can be 128k tokens, whose cache would crowd out the batch
 
 
-def context_length(settings: Settings, config: Any) -> int:
+def context_length(options: EngineOptions, config: Any) -> int:
     limit = getattr(config.get_text_config(), "max_position_embeddings", None) or DEFAULT_CONTEXT
-    return min(settings.seq_length or DEFAULT_CONTEXT, limit)
+    return min(options.seq_length or DEFAULT_CONTEXT, limit)
 
 
 def cpu_has_bf16() -> bool:
@@ -20,26 +20,26 @@ def cpu_has_bf16() -> bool:
     return info.exists() and "avx512_bf16" in info.read_text()
 
 
-def vllm_arguments(settings: Settings, capability: Capability | None, quantized: bool) -> dict[str, Any]:
+def vllm_arguments(options: EngineOptions, capability: Capability | None, quantized: bool) -> dict[str, Any]:
     """`capability` is the card's CUDA compute capability, None on a CPU. `quantized` describes the checkpoint."""
     fp8_works = capability is not None and capability >= (7, 5)
-    if settings.quantization == "fp8" and not fp8_works:
+    if options.quantization == "fp8" and not fp8_works:
         found = "has no usable GPU" if capability is None else "has {}.{}".format(*capability)
         raise UsageError(f"fp8 needs compute capability 7.5 or more, and this worker {found}; drop --quantization fp8.")
     arguments: dict[str, Any] = {
-        "tensor_parallel_size": settings.tensor_parallel,
-        "trust_remote_code": settings.trust_remote_code,
+        "tensor_parallel_size": options.tensor_parallel,
+        "trust_remote_code": options.trust_remote_code,
         "generation_config": "vllm",  # a model's own sampling defaults would make the two engines differ
         "structured_outputs_config": {"backend": "guidance"},
         "disable_log_stats": True,
     }
-    if settings.tensor_parallel > 1:
+    if options.tensor_parallel > 1:
         arguments["distributed_executor_backend"] = "mp"  # the actor already holds all its GPUs, on one node
     if capability is None:
         dtype = "bfloat16" if cpu_has_bf16() else "float32"
         # Prefixes are cached by whole blocks, and the CPU default of 128 tokens is longer than most of ours.
         return arguments | {"dtype": dtype, "enforce_eager": True, "block_size": 32}
-    if fp8_works and settings.quantization != "none" and not quantized:
+    if fp8_works and options.quantization != "none" and not quantized:
         arguments["quantization"] = "fp8_per_tensor"  # below 8.9, vLLM quantizes the weights alone
     return arguments | {"dtype": "bfloat16" if capability >= (8, 0) else "float16"}
 

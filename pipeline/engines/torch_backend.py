@@ -15,10 +15,10 @@ import psutil
 import torch
 
 from pipeline.engines import choosing, hardware, onednn
-from pipeline.engines.decoding import Row, Vocabulary, decode
+from pipeline.engines.options import EngineOptions
+from pipeline.engines.token_loop import Row, Vocabulary, decode
 from pipeline.engines.types import Completion, Request
 from pipeline.errors import EngineError, UsageError
-from pipeline.settings import Settings
 
 Waiting = tuple[Row, asyncio.Future[None]]
 
@@ -30,11 +30,11 @@ _CACHE_PER_TOKEN = 16  # a batch's cache holds this many times the tokens that i
 class TorchBackend:
     dead = False
 
-    def __init__(self, model: Any, tokenizer: Any, settings: Settings) -> None:
+    def __init__(self, model: Any, tokenizer: Any, options: EngineOptions) -> None:
         on_cpu = model.device.type in ("cpu", "meta")
         places = sorted({str(place) for place in getattr(model, "hf_device_map", {}).values()})
         self.model, self.tokenizer = model.eval(), tokenizer
-        self.context = hardware.context_length(settings, model.config)
+        self.context = hardware.context_length(options, model.config)
         self.description = f"transformers on {' and '.join(places) or model.device.type}, {str(model.dtype)[6:]}"
         self.capacity = 128 if on_cpu else 512
         self._batch_tokens = 1024 if on_cpu else 16384
@@ -47,23 +47,23 @@ class TorchBackend:
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
 
     @classmethod
-    def load(cls, folder: Path, settings: Settings, threads: int) -> "TorchBackend":
+    def load(cls, folder: Path, options: EngineOptions, threads: int) -> "TorchBackend":
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
         torch.set_num_threads(threads)
-        device = _best_device() if settings.device != "cpu" else "cpu"
-        options: dict[str, Any] = {"dtype": torch.float32, "device_map": device}
+        device = _best_device() if options.device != "cpu" else "cpu"
+        loading: dict[str, Any] = {"dtype": torch.float32, "device_map": device}
         if device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
-            options["dtype"] = torch.bfloat16
+            loading["dtype"] = torch.bfloat16
         scratch = None
-        if settings.device_map or settings.max_memory:
+        if options.is_spread:
             scratch = tempfile.TemporaryDirectory(prefix="recipe-measures-offload-")
-            options |= {"device_map": "auto", "max_memory": _memory(settings, device), "offload_folder": scratch.name}
-        trust = {"trust_remote_code": settings.trust_remote_code}
-        model = AutoModelForCausalLM.from_pretrained(folder, **options, **trust)
+            loading |= {"device_map": "auto", "max_memory": _memory(options, device), "offload_folder": scratch.name}
+        trust = {"trust_remote_code": options.trust_remote_code}
+        model = AutoModelForCausalLM.from_pretrained(folder, **loading, **trust)
         if device == "cpu" and not scratch:
             onednn.speed_up(model)
-        backend = cls(model, AutoTokenizer.from_pretrained(folder, **trust), settings)
+        backend = cls(model, AutoTokenizer.from_pretrained(folder, **trust), options)
         backend._scratch = scratch
         return backend
 
@@ -141,20 +141,19 @@ def _best_device() -> str:
     return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
 
 
-def _memory(settings: Settings, device: str) -> dict[Any, int]:
+def _memory(options: EngineOptions, device: str) -> dict[Any, int]:
     """What accelerate may put on each device. The rest of the model goes to disk."""
     from accelerate.utils import convert_file_size_to_int, get_max_memory
 
     free: dict[Any, int] = {"cpu": psutil.virtual_memory().available} if device == "cpu" else get_max_memory()
-    if settings.device_map not in (None, "auto"):
-        wanted = [int(index) for index in str(settings.device_map).split(",")]
+    if wanted := options.spread_over:
         if missing := [index for index in wanted if index not in free]:
             raise UsageError(f"--device-map names GPU {missing[0]}, which this machine does not have.")
         free = {place: free[place] for place in [*wanted, "cpu"] if place in free}
-    if settings.max_memory:
+    if options.max_memory:
         try:
-            cap = convert_file_size_to_int(settings.max_memory)
+            cap = convert_file_size_to_int(options.max_memory)
         except ValueError:
-            raise UsageError(f"--max-memory takes a size such as 20GB, not {settings.max_memory!r}.") from None
+            raise UsageError(f"--max-memory takes a size such as 20GB, not {options.max_memory!r}.") from None
         free = {place: min(size, cap) for place, size in free.items()}
     return free

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.engines import hardware
+from pipeline.engines.options import EngineOptions
 from pipeline.engines.types import Completion, Rejected, Request
 from pipeline.errors import EngineError
-from pipeline.settings import Settings
 
 _SET_BY_THE_USER = frozenset(os.environ)  # as against what an earlier engine of this process set
 
 
 class VllmBackend:
-    def __init__(self, folder: Path, settings: Settings, threads: int) -> None:
-        _prepare_environment(settings.tensor_parallel, threads)
+    def __init__(self, folder: Path, options: EngineOptions, threads: int) -> None:
+        _prepare_environment(options.tensor_parallel, threads)
         from transformers import AutoConfig, AutoTokenizer
         from vllm import AsyncEngineArgs
         from vllm.platforms import current_platform
@@ -23,15 +23,15 @@ class VllmBackend:
 
         found = None if current_platform.is_cpu() else current_platform.get_device_capability()
         capability = None if found is None else (found.major, found.minor)
-        if settings.device == "cpu" and capability is not None:
+        if options.device == "cpu" and capability is not None:
             raise EngineError("This build of vLLM runs on GPUs only; use --engine transformers on a CPU.")
         if capability is None:
             # One rank then runs in the engine's core. A process of its own would spend 15 s on importing vLLM again.
             os.environ.setdefault("VLLM_ENABLE_V1_MULTIPROCESSING", "0")
-        config = AutoConfig.from_pretrained(folder, trust_remote_code=settings.trust_remote_code)
-        arguments = hardware.vllm_arguments(settings, capability, bool(getattr(config, "quantization_config", None)))
-        self.tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=settings.trust_remote_code)
-        self.context = hardware.context_length(settings, config)
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=options.trust_remote_code)
+        arguments = hardware.vllm_arguments(options, capability, bool(getattr(config, "quantization_config", None)))
+        self.tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=options.trust_remote_code)
+        self.context = hardware.context_length(options, config)
         self.description = hardware.describe(arguments, capability)
         self.capacity = 512 if capability is None else 4096
         self._ids = itertools.count()

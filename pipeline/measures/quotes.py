@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pipeline.measures.durations import finish
+from pipeline.measures.languages.wordlists import load
 from pipeline.measures.numbers import read_number
 from pipeline.measures.recipe import Recipe
 from pipeline.measures.selection import find_spans, to_measure
 from pipeline.measures.sentences import Sentence, Span
 from pipeline.measures.text import fold
 from pipeline.measures.types import ROLES, Measure, Selection
-from pipeline.measures.wordlists import load
 
 _LONGEST = 120  # characters
 _FILLERS = 3  # unknown words allowed between a figure and its unit

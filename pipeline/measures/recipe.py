@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from pipeline.measures.detection import detect, detect_sentence
+from pipeline.measures.languages.detection import detect, detect_sentence
+from pipeline.measures.languages.wordlists import Language, Tags, load
 from pipeline.measures.sentences import Sentence, split
 from pipeline.measures.text import fold, plain_words
-from pipeline.measures.wordlists import Language, Tags, load
 
 # It opens with one character class, which lets the search skip ahead.
 _FIGURE = re.compile(r"[0-9½¼¾°℃℉](?:(?<=[°℃℉])|[0-9](?:[0-9,)]|\.?$| or| unt)|'| ?[cfhjmstu]\b)")

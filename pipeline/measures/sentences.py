@@ -5,8 +5,8 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from itertools import compress, count
 
+from pipeline.measures.languages.wordlists import STEM, Language, Tags
 from pipeline.measures.text import PADDING, fold, tokenize
-from pipeline.measures.wordlists import STEM, Language, Tags
 
 # The group marks what needs no second look: a word too long for an abbreviation, a full stop and a capital.
 _END = re.compile(r"[.!?。\n](?:(?<=[a-z]{5}\.)( +(?=[A-Z])|\Z)|[.!?)\"”\s]*)")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pipeline.measures.bounds import add_bounds
 from pipeline.measures.numbers import Number, read_number
-from pipeline.measures.programmes import SEPARATORS, has_speed
+from pipeline.measures.roles.programmes import SEPARATORS, has_speed
 from pipeline.measures.scales import GAS_MARKS, to_celsius
 from pipeline.measures.sentences import GUESS, LIKELY, Sentence, Span
 

@@ -43,7 +43,7 @@ class Proposal:
 
 
 @dataclass(frozen=True, slots=True)
-class Cue:
+class Stray:
     """A word that hints at a measure where the grammar found none. A model may quote one there."""
 
     step: int
@@ -56,4 +56,4 @@ class Cue:
 class Selection:
     language: str | None  # the word list that fits the text; None for a language that has none
     proposals: tuple[Proposal, ...]  # in reading order, never overlapping
-    cues: tuple[Cue, ...]
+    strays: tuple[Stray, ...]

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from pipeline import storage
+from pipeline import filesystem
 from pipeline.errors import EngineError
 from pipeline.model import adapter
 from pipeline.model.adapter import Adapter
-from pipeline.settings import GENERAL_MODEL, Settings
 
 _HUB_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.tiktoken", "*.jinja", "*.py"]
 
@@ -30,24 +29,13 @@ class Model:
         return f"{base} + adapter {self.adapter.digest}" if self.adapter else base
 
 
-def find_model(settings: Settings) -> Model | None:
-    """Check that the model exists, without loading it. None for the rules."""
-    if settings.engine == "rules":
-        return None
-    name = settings.model or (str(adapter.DEFAULT) if settings.task == "extract" else GENERAL_MODEL)
-    model = find_named(name)
-    if model.adapter and settings.task != "extract":
-        raise EngineError(f"{name} is tuned for extract alone; give {settings.task} a general model.")
-    return model
-
-
 def find_named(name: str) -> Model:
     if not ("://" in name or os.path.exists(name) or name.startswith((".", "/", "~"))):
         return Model(name, _hub_revision(name))
-    uri = storage.absolute(name)
-    files = {entry.uri.removeprefix(uri + "/"): entry for entry in storage.walk(uri).entries}
+    uri = filesystem.absolute(name)
+    files = {entry.uri.removeprefix(uri + "/"): entry for entry in filesystem.walk(uri).entries}
     if all(file in files for file in adapter.FILES):
-        tuned = Adapter({file: storage.read(f"{uri}/{file}") for file in adapter.FILES})
+        tuned = Adapter({file: filesystem.read(f"{uri}/{file}") for file in adapter.FILES})
         return Model(tuned.manifest["base"], tuned.manifest["revision"], tuned)
     if "config.json" not in files:
         raise EngineError(f"{name} holds no model: expected a config.json, or a folder made by `train`.")
@@ -60,9 +48,9 @@ def fetch(model: Model) -> Path:
         base = Model(model.name, model.revision)
         return _cached(f"tuned-{tuned.digest}", lambda target: tuned.merge(fetch(base), target))
     if model.name.startswith("file://"):
-        return Path(storage.shown(model.name))
+        return Path(filesystem.shown(model.name))
     if "://" in model.name:
-        return _cached(f"copy-{_digest(model.label)}", lambda target: storage.download(model.name, target))
+        return _cached(f"copy-{_digest(model.label)}", lambda target: filesystem.download(model.name, target))
     from huggingface_hub import snapshot_download
 
     folder = Path(snapshot_download(model.name, revision=model.revision, allow_patterns=_HUB_FILES))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import BinaryIO
 
-from pipeline import storage
+from pipeline import filesystem
 from pipeline.errors import StorageError
 from pipeline.records import ReadOptions, Record
 from pipeline.sources import read_records
@@ -44,16 +44,18 @@ def make_groups(sources: Iterable[Source]) -> Iterator[list[Source]]:
 def read_group(sources: Sequence[Source], options: ReadOptions) -> Iterator[Reading]:
     with ThreadPoolExecutor(THREADS) as threads:
         # Threads hide a store's latency; on a disk they only contend for the interpreter.
-        opened = map(_open, sources) if all(storage.is_local(s.uri) for s in sources) else threads.map(_open, sources)
+        opened = (
+            map(_open, sources) if all(filesystem.is_local(s.uri) for s in sources) else threads.map(_open, sources)
+        )
         refused = 0
         for source, stream in zip(sources, opened, strict=True):
             refused = (
-                refused + (not source.failed_before) if isinstance(stream, str) and storage.REFUSED in stream else 0
+                refused + (not source.failed_before) if isinstance(stream, str) and filesystem.REFUSED in stream else 0
             )
             if refused >= _REFUSALS:
                 raise StorageError(f"File after file is refused, the last being {source.uri}; check the credentials.")
             if isinstance(stream, str):
-                name = PurePosixPath(storage.shown(source.uri)).stem.encode(errors="replace").decode()
+                name = PurePosixPath(filesystem.shown(source.uri)).stem.encode(errors="replace").decode()
                 yield Reading(source.uri, Record(source.uri, None, name, error=stream), 1, unavailable=True)
                 continue
             with stream:
@@ -75,9 +77,11 @@ def _open(source: Source) -> BinaryIO | str:
     """A stream, or why there is none."""
     if source.problem:
         return source.problem
-    storage.trust(source.uri)  # it answered the listing
+    filesystem.trust(source.uri)  # it answered the listing
     try:
-        return storage.open_stream(source.uri) if source.size > GROUP_BYTES else io.BytesIO(storage.read(source.uri))
+        return (
+            filesystem.open_stream(source.uri) if source.size > GROUP_BYTES else io.BytesIO(filesystem.read(source.uri))
+        )
     except FileNotFoundError:
         return "the file was not found"
     except OSError as error:

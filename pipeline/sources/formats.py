@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import IO
 
 from pipeline.records import ReadOptions
-from pipeline.sources import json_files, names, pages, plain, tables
-from pipeline.sources.decoding import ERRORS, check_script, encoding_of, is_binary
+from pipeline.sources import json_files, names, plain, tables, web_pages
+from pipeline.sources.charsets import ERRORS, check_script, encoding_of, is_binary
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable
 from pipeline.sources.streams import HEAD_SIZE, Rejoined
 
@@ -34,8 +34,8 @@ def read_text_file(head: bytes, rest: IO[bytes], path: str, options: ReadOptions
         return io.TextIOWrapper(io.BufferedReader(Rejoined(head, rest), HEAD_SIZE), encoding, ERRORS, newline)
 
     if not is_json:
-        if suffix in names.PAGES or (pages.looks_like_page(start) and _may_be_page(suffix, start)):
-            return pages.read_page(text(), options)
+        if suffix in names.PAGES or (web_pages.looks_like_page(start) and _may_be_page(suffix, start)):
+            return web_pages.read_page(text(), options)
         header = tables.find_header(head.decode(encoding, ERRORS), options)
         is_table = header.is_certain and not start.startswith(("{", "["))
         if options.wants_text and suffix in names.PROSE and not options.text_field:

@@ -7,7 +7,7 @@ from typing import TextIO
 
 from pipeline.records import ReadOptions
 from pipeline.sources import limits
-from pipeline.sources.decoding import lines_of
+from pipeline.sources.charsets import lines_of
 from pipeline.sources.documents import is_other_node, recipes_in, why_not
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable
 from pipeline.sources.fields import layout_of

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from pipeline import storage
+from pipeline import filesystem
 from pipeline.errors import StorageError, UsageError
 from pipeline.sources import is_ignored, looks_like_list
 
@@ -48,11 +48,11 @@ class Inputs:
 
 def list_inputs(names: Sequence[str]) -> Inputs:
     inputs = Inputs()
-    direct = dict.fromkeys(storage.absolute(name) for name in names if not name.startswith("@"))
+    direct = dict.fromkeys(filesystem.absolute(name) for name in names if not name.startswith("@"))
     listed = [uri for name in names if name.startswith("@") for uri in read_list(name[1:])]
     uris = list(direct | dict.fromkeys(listed))
-    for bucket in {"/".join(uri.split("/")[:3]) for uri in uris if not storage.is_local(uri)}:
-        storage.check_bucket(bucket)
+    for bucket in {"/".join(uri.split("/")[:3]) for uri in uris if not filesystem.is_local(uri)}:
+        filesystem.check_bucket(bucket)
     for uri, file in zip(uris, stat_files(uris), strict=True):
         if file is None:
             _add_many(inputs, uri)
@@ -65,7 +65,7 @@ def list_inputs(names: Sequence[str]) -> Inputs:
 
 def stat_files(uris: Sequence[str]) -> list[Source | None]:
     """None where a URI names no file."""
-    if all(map(storage.is_local, uris)):
+    if all(map(filesystem.is_local, uris)):
         return list(map(_file, uris))
     with ThreadPoolExecutor(THREADS) as threads:  # in slices, since a future for each of a million takes gigabytes
         return [file for at in range(0, len(uris), 4096) for file in threads.map(_file, uris[at : at + 4096])]
@@ -73,14 +73,14 @@ def stat_files(uris: Sequence[str]) -> list[Source | None]:
 
 def read_list(name: str) -> list[str]:
     """A relative line is tried against the working folder first, then against the list's own."""
-    uri = storage.absolute(name)
+    uri = filesystem.absolute(name)
     try:
-        content = storage.read(uri)
+        content = filesystem.read(uri)
     except (FileNotFoundError, IsADirectoryError):
         raise UsageError(f"The list {name} is not a file.") from None
     encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     lines = [line.strip() for line in content.decode(encoding, "surrogateescape").split("\n")]
-    folder = os.path.dirname(storage.shown(uri))
+    folder = os.path.dirname(filesystem.shown(uri))
     uris = []
     for line in filter(None, lines):
         if "\0" in line:
@@ -88,43 +88,43 @@ def read_list(name: str) -> list[str]:
         if "://" not in line and not line.startswith(("/", "~")) and not glob.glob(line) and not os.path.exists(line):
             line = f"{folder}/{line}"
         # A path may hold any bytes, but the key of an object is UTF-8.
-        uris.append(storage.absolute(line).encode(errors="replace").decode())
+        uris.append(filesystem.absolute(line).encode(errors="replace").decode())
     return uris
 
 
 def _file(uri: str) -> Source | None:
     try:
-        entry = storage.stat(uri)
+        entry = filesystem.stat(uri)
     except OSError as error:
         return Source(uri, named=True, problem=error.strerror or str(error))
     return _source(entry, named=True) if entry else None
 
 
-def _source(entry: storage.Entry, named: bool = False) -> Source:
+def _source(entry: filesystem.Entry, named: bool = False) -> Source:
     # Object stores date to the second: a file written just now could change again and keep its size and date.
-    unsettled = not storage.is_local(entry.uri) and time.time_ns() - entry.modified < _SETTLING_NS
+    unsettled = not filesystem.is_local(entry.uri) and time.time_ns() - entry.modified < _SETTLING_NS
     return Source(entry.uri, entry.size, None if unsettled else f"{entry.size}-{entry.modified}", named)
 
 
 def _refuse_list(file: Source) -> None:
     if file.size and not file.uri.endswith((".json", ".jsonl")):
         try:
-            with storage.open_stream(file.uri) as stream:
+            with filesystem.open_stream(file.uri) as stream:
                 head = stream.read(4096)
         except OSError:
             return  # reading it will give the error row
         if looks_like_list(head):
-            name = storage.shown(file.uri)
+            name = filesystem.shown(file.uri)
             raise UsageError(f"{name} looks like a list of files; to read the files that it names, pass @{name}")
 
 
 def _add_many(inputs: Inputs, uri: str) -> None:
     try:
-        listing = storage.walk(uri)
-        is_pattern = not listing.entries and not _is_folder(uri) and _MAGIC.search(storage.shown(uri))
+        listing = filesystem.walk(uri)
+        is_pattern = not listing.entries and not _is_folder(uri) and _MAGIC.search(filesystem.shown(uri))
         base, entries = _matches(uri) if is_pattern else (uri, listing.entries)
     except PermissionError as error:
-        raise StorageError(f"Cannot list {storage.shown(uri)}: {error}.") from None
+        raise StorageError(f"Cannot list {filesystem.shown(uri)}: {error}.") from None
     entries = [entry for entry in entries if not _OWN_FILE.search(entry.uri.removeprefix(base))]
     wanted = [entry for entry in entries if not is_ignored(entry.uri.removeprefix(base))]
     inputs.ignored += len(entries) - len(wanted)
@@ -137,26 +137,26 @@ def _add_many(inputs: Inputs, uri: str) -> None:
         inputs.unlisted.append(uri)
     elif wanted and not is_pattern:
         inputs.folders.append(uri + "/")
-    elif not entries and not _is_folder(uri) and not re.search("[*?]", storage.shown(uri)):
+    elif not entries and not _is_folder(uri) and not re.search("[*?]", filesystem.shown(uri)):
         inputs.sources[uri] = Source(uri, named=True, problem="the file was not found")
 
 
 def _is_folder(uri: str) -> bool:
-    return storage.is_local(uri) and os.path.isdir(storage.shown(uri))
+    return filesystem.is_local(uri) and os.path.isdir(filesystem.shown(uri))
 
 
-def _matches(uri: str) -> tuple[str, list[storage.Entry]]:
+def _matches(uri: str) -> tuple[str, list[filesystem.Entry]]:
     """The folder that a pattern starts from, and the files that match it."""
-    if not storage.is_local(uri):
+    if not filesystem.is_local(uri):
         base = _MAGIC.split(uri)[0].rpartition("/")[0]
-        return base, [entry for entry in storage.walk(base).entries if _fits(entry.uri.split("/"), uri.split("/"))]
-    pattern = Path(storage.shown(uri))
+        return base, [entry for entry in filesystem.walk(base).entries if _fits(entry.uri.split("/"), uri.split("/"))]
+    pattern = Path(filesystem.shown(uri))
     folder = next(parent for parent in pattern.parents if parent.is_dir())  # whose own name may hold brackets
     entries = []
     for path in sorted(glob.glob(str(pattern.relative_to(folder)), root_dir=folder, recursive=True)):
-        match = storage.absolute(str(folder / path))
-        entries += [entry] if (entry := storage.stat(match)) else storage.walk(match).entries
-    return storage.absolute(str(folder)), entries
+        match = filesystem.absolute(str(folder / path))
+        entries += [entry] if (entry := filesystem.stat(match)) else filesystem.walk(match).entries
+    return filesystem.absolute(str(folder)), entries
 
 
 def _fits(parts: list[str], pattern: list[str]) -> bool:

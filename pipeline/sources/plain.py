@@ -6,7 +6,7 @@ from typing import TextIO
 
 from pipeline.records import ReadOptions
 from pipeline.sources import limits, names
-from pipeline.sources.decoding import ERRORS, encoding_of, lines_of
+from pipeline.sources.charsets import ERRORS, encoding_of, lines_of
 from pipeline.sources.entries import Entry
 from pipeline.sources.recipes import entry_of_text
 

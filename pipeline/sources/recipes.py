@@ -7,7 +7,7 @@ from uuid import UUID
 from pipeline.records import ReadOptions
 from pipeline.sources.entries import Entry, Unreadable, valid_utf8
 from pipeline.sources.fields import Layout, missing_field
-from pipeline.sources.markup import strip_markup
+from pipeline.sources.html_text import strip_markup
 from pipeline.sources.steps import check_size, kind_of, list_in_cell, read_steps
 
 Fields = dict[str, Any]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pipeline.sources import limits
 from pipeline.sources.entries import Unreadable, valid_utf8
 from pipeline.sources.fields import plain_name
-from pipeline.sources.markup import strip_markup
+from pipeline.sources.html_text import strip_markup
 
 _SECTION_KEYS = ("itemlistelement", "steps", "instructions", "directions", "items", "item")
 _TEXT_KEYS = ("text", "instruction", "direction", "step", "description", "displaytext", "content", "body", "@value")

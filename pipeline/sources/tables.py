@@ -11,7 +11,7 @@ from typing import TextIO
 
 from pipeline.records import ReadOptions
 from pipeline.sources import limits
-from pipeline.sources.decoding import lines_of
+from pipeline.sources.charsets import lines_of
 from pipeline.sources.entries import Entry, Unreadable
 from pipeline.sources.fields import Layout, layout_of, missing_field, plain_name
 from pipeline.sources.recipes import entry_of

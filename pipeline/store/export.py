@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from pipeline import storage
+from pipeline import filesystem
 from pipeline.errors import JobError, UsageError
 from pipeline.store.parts import list_parts
 from pipeline.store.schema import FORMAT_KEY, FORMAT_VERSION, MEASURE, RECIPES
@@ -26,7 +26,7 @@ _NOT_KEPT_AS_TEXT = re.compile(
 
 def read_output(out: str, columns: list[str] | None = None, folder: str = "recipes") -> Iterator[pa.Table]:
     """The rows of OUT, a part at a time."""
-    parts = list_parts(f"{storage.absolute(out)}/{folder}")
+    parts = list_parts(f"{filesystem.absolute(out)}/{folder}")
     if not parts:
         raise JobError(f"{out} holds no {folder}/ folder with results; give the OUT of an earlier run.")
     return (part.read(columns) for part in parts)
@@ -44,7 +44,7 @@ def export(out: str, file: str) -> int:
     target = Path(file)
     if "://" in file or target.suffix.lower() not in writers:
         raise UsageError(f"FILE must be a local path that ends in .parquet, .csv or .jsonl, not {file}.")
-    if storage.absolute(file).startswith(f"{storage.absolute(out)}/recipes/"):
+    if filesystem.absolute(file).startswith(f"{filesystem.absolute(out)}/recipes/"):
         raise UsageError("FILE must lie outside OUT/recipes, or readers would take it for part of the table.")
     tables, count = read_output(out, [*_RECIPE_COLUMNS, "measures"]), 0
 

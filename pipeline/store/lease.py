@@ -10,7 +10,7 @@ import time
 import uuid
 from collections.abc import Callable
 
-from pipeline import storage
+from pipeline import filesystem
 from pipeline.errors import JobError, OutageError
 
 RENEW_SECONDS = 2.0
@@ -20,34 +20,34 @@ LAPSE_SECONDS = 15.0
 class Lease:
     def __init__(self, root: str, say: Callable[[str], None]) -> None:
         self._root, self._uri, self._say = root, f"{root}/_lease", say
-        self._name = storage.shown(root)
+        self._name = filesystem.shown(root)
         self._token = uuid.uuid4().hex.encode()
         self._released = threading.Event()
         self._renewer = threading.Thread(target=self._keep_renewing, daemon=True)
-        self._made_folder = storage.is_local(root) and not os.path.exists(self._name)
+        self._made_folder = filesystem.is_local(root) and not os.path.exists(self._name)
 
     def __enter__(self) -> "Lease":
         try:
-            storage.check_bucket(self._root)
+            filesystem.check_bucket(self._root)
             self._wait_for_lapse()
-            storage.write(self._uri, self._content(), self._root)
+            filesystem.write(self._uri, self._content(), self._root)
             # Two newcomers may both have found it free. The later write wins, and the other sees that here.
-            time.sleep(0.05 if storage.is_local(self._root) else 0.5)
+            time.sleep(0.05 if filesystem.is_local(self._root) else 0.5)
             self.check()
         except OSError as error:
             raise JobError(f"Cannot write to {self._name}: {error.strerror or error}.") from error
-        storage.remove_drafts(self._root)
+        filesystem.remove_drafts(self._root)
         self._renewer.start()
         return self
 
     def __exit__(self, kind: object, error: object, trace: object) -> None:
         self._released.set()
-        if isinstance(error, OutageError) and not storage.is_local(self._root):
+        if isinstance(error, OutageError) and not filesystem.is_local(self._root):
             return  # the store may be what is out of reach, and the lease lapses by itself
         self._renewer.join()
         with contextlib.suppress(JobError, OSError):
             self.check()
-            storage.delete(self._uri)
+            filesystem.delete(self._uri)
             if self._made_folder:
                 os.rmdir(self._name)  # succeeds only where the job wrote nothing
 
@@ -72,11 +72,11 @@ class Lease:
     def _keep_renewing(self) -> None:
         while not self._released.wait(RENEW_SECONDS):
             with contextlib.suppress(JobError, OSError):  # the next commit checks again, and reports it
-                storage.write(self._uri, self._content(), self._root, guard=self.check)
+                filesystem.write(self._uri, self._content(), self._root, guard=self.check)
 
     def _read(self) -> bytes | None:
         try:
-            return storage.read(self._uri)
+            return filesystem.read(self._uri)
         except FileNotFoundError:
             return None
 

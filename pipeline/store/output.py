@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from pipeline import storage
+from pipeline import filesystem
 from pipeline.errors import JobError
 from pipeline.store.parts import Holding, Part, list_parts
 from pipeline.store.reuse import EarlierRows
@@ -55,8 +55,8 @@ class Output:
         self.parts, self._discard = ([], found) if redo else (found, [])
         if other := next((part for part in self.parts if part.extractor != extractor), None):
             raise JobError(
-                f"{storage.shown(self.folder)} was made by '{other.extractor}', and this run would use '{extractor}'; "
-                "pass --redo to replace it, or choose another output."
+                f"{filesystem.shown(self.folder)} was made by '{other.extractor}', and this run would use "
+                f"'{extractor}'; pass --redo to replace it, or choose another output."
             )
         self.holders: dict[str, list[Part]] = defaultdict(list)
         for part in self.parts:
@@ -185,7 +185,7 @@ class Output:
     def _apply(self, edits: dict[Part, _Edit], rows: pa.Table) -> None:
         while self._discard:
             self._guard()
-            storage.delete(self._discard.pop().uri)
+            filesystem.delete(self._discard.pop().uri)
         for part, edit in edits.items():
             self.earlier.preserve(part)
             kept = part.read() if part.rows else self.schema.empty_table()
@@ -196,12 +196,12 @@ class Output:
                 self._account(part, source, edit)
             content = part.encode(table.sort_by([("source_uri", "ascending"), ("record", "ascending")]))
             if part.sources or len(self.parts) <= 1:  # the last part stays, so that the folder keeps its schema
-                storage.write(part.uri, content, scratch=self.root, guard=self._guard)
+                filesystem.write(part.uri, content, scratch=self.root, guard=self._guard)
                 self.parts += [] if part in self.parts else [part]
                 part.rows, part.size = len(table), len(content)
             else:
                 self._guard()
-                storage.delete(part.uri)
+                filesystem.delete(part.uri)
                 self.parts.remove(part)
 
     def _account(self, part: Part, source: str, edit: _Edit) -> None:

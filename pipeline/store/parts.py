@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline import storage
+from pipeline import filesystem
 from pipeline.errors import JobError
 from pipeline.store.schema import FORMAT_KEY, FORMAT_VERSION
 
@@ -36,7 +36,7 @@ class Part:
     sources: dict[str, Holding] = field(default_factory=dict)
 
     def read(self, columns: list[str] | None = None) -> pa.Table:
-        with storage.open_stream(self.uri) as stream:
+        with filesystem.open_stream(self.uri) as stream:
             return pq.ParquetFile(stream).read(columns, use_threads=False).replace_schema_metadata()
 
     def encode(self, table: pa.Table) -> bytes:
@@ -57,14 +57,14 @@ class Part:
 
 def list_parts(folder: str) -> list[Part]:
     """Names that start with . or _ are passed over, as Parquet readers do."""
-    entries = [e for e in storage.walk(folder).entries if not e.uri.rpartition("/")[2].startswith((".", "_"))]
+    entries = [e for e in filesystem.walk(folder).entries if not e.uri.rpartition("/")[2].startswith((".", "_"))]
     return [_describe(entry) for entry in entries]
 
 
-def _describe(entry: storage.Entry) -> Part:
-    name = storage.shown(entry.uri)
+def _describe(entry: filesystem.Entry) -> Part:
+    name = filesystem.shown(entry.uri)
     try:
-        with storage.open_stream(entry.uri) as stream:
+        with filesystem.open_stream(entry.uri) as stream:
             footer = pq.read_metadata(stream)
     except pa.ArrowInvalid:
         footer = None

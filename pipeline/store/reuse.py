@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline import storage
+from pipeline import filesystem
 from pipeline.store.parts import Part
 from pipeline.store.schema import PLACE
 
@@ -34,7 +34,7 @@ class EarlierRows:
     def preserve(self, part: Part) -> None:
         """Call before a part is rewritten: a shifted record may still need a row that is about to be replaced."""
         if part in self._parts and not (copy := self._copy(part)).exists():
-            copy.write_bytes(storage.read(part.uri))
+            copy.write_bytes(filesystem.read(part.uri))
 
     def complete(self, rows: pa.Table) -> pa.Table:
         """Rows that have only their place and fingerprint, with the rest filled in."""

@@ -10,10 +10,9 @@ from typing import Any
 from pipeline import measures
 from pipeline.engines.types import Answer, Prompt, Sampling, Turn
 from pipeline.errors import UsageError
-from pipeline.measures.types import Cue, Measure, Proposal, Selection
+from pipeline.measures.types import Measure, Proposal, Selection, Stray
 from pipeline.model.locate import Model
 from pipeline.records import Record
-from pipeline.settings import Settings
 from pipeline.store import schema
 from pipeline.tasks import instructions, questions
 from pipeline.tasks.task import digest
@@ -22,25 +21,25 @@ _FIELDS = [field.name for field in schema.MEASURE]
 _values = attrgetter(*_FIELDS)
 _ANSWER_OF = {code: answer for answer, code in questions.CODES.items()}
 _HEAD_STARTS = {"sure": 10.0, "likely": 6.0, "guess": 3.0}  # in logits, where `train` has measured none
-_CUE_HEAD_START = 4.0  # most cues in training are measures that were left out, and most real ones are none
-_QUOTE_WORDS = 5  # how far before its cue a quote may start
+_STRAY_HEAD_START = 4.0  # most strays in training are measures that were left out, and most real ones are none
+_QUOTE_WORDS = 5  # how far before its stray a quote may start
 
 
 class Extract:
     folder = "recipes"
     schema = schema.RECIPES
 
-    def __init__(self, settings: Settings, model: Model | None) -> None:
+    def __init__(self, model: Model | None, ask_all: bool, seq_length: int | None) -> None:
         if model and model.adapter and model.adapter.manifest["question_format"] != questions.FORMAT:
             raise UsageError("This adapter was trained by a release that asked in other words; run `train` again.")
         self.has_model, self.tuned = model is not None, bool(model and model.adapter)
         self.head_starts = model.adapter.manifest["head_starts"] if model and model.adapter else {}
-        self.ask_all = settings.ask_all
+        self.ask_all = ask_all
         self.quick = self.tuned or not self.has_model
         self.version = f"rules {measures.RULES_VERSION}"
         if model:
-            self.version = f"{model.label} + {self.version}" + ", asking all" * settings.ask_all
-            self.version += f", context {settings.seq_length}" if settings.seq_length else ""
+            self.version = f"{model.label} + {self.version}" + ", asking all" * ask_all
+            self.version += f", context {seq_length}" if seq_length else ""
 
     def fingerprint(self, record: Record) -> str:
         return digest(record.title, record.language, record.steps)
@@ -49,10 +48,10 @@ class Extract:
         selection = measures.select(record.steps, record.title, record.language)
         return selection, [self._prompt(record.steps, item, selection.language) for item in self.asked(selection)]
 
-    def asked(self, selection: Selection) -> list[Proposal | Cue]:
+    def asked(self, selection: Selection) -> list[Proposal | Stray]:
         if not self.has_model:
             return []
-        return [*(p for p in selection.proposals if self.ask_all or p.confidence != "sure"), *selection.cues]
+        return [*(p for p in selection.proposals if self.ask_all or p.confidence != "sure"), *selection.strays]
 
     def parse(
         self, record: Record, state: Selection, answers: Sequence[Answer], counts: Counter[str]
@@ -63,16 +62,16 @@ class Extract:
             if not answer.error
         }
         found = [m for proposal in state.proposals if (m := _judged(proposal, said.get(id(proposal))))]
-        for cue in state.cues:
-            if (role := said.get(id(cue), questions.NONE)) != questions.NONE:
-                quote = _quote(record.steps, cue, role, state, found)
+        for stray in state.strays:
+            if (role := said.get(id(stray), questions.NONE)) != questions.NONE:
+                quote = _quote(record.steps, stray, role, state, found)
                 found += [quote] if quote else []
                 counts["dropped_quotes"] += quote is None
         found.sort(key=attrgetter("step", "char_start"))
         has_steps = any(step.strip() for step in record.steps)
         error = next((answer.error for answer in answers if answer.error), None)
         counts["measures"] += len(found)
-        counts["spans"] += len(state.proposals) + len(state.cues)
+        counts["spans"] += len(state.proposals) + len(state.strays)
         counts["uncovered_language"] += has_steps and state.language is None
         return measures.totals(found) | {
             "status": "partial" if error else "ok" if has_steps else "no_directions",
@@ -80,9 +79,9 @@ class Extract:
             "measures": [dict(zip(_FIELDS, _values(measure), strict=True)) for measure in found],
         }
 
-    def _prompt(self, steps: Sequence[str], item: Proposal | Cue, language: str | None) -> Prompt:
+    def _prompt(self, steps: Sequence[str], item: Proposal | Stray, language: str | None) -> Prompt:
         """The model judges the words alone. The rules, which see the whole recipe, give their verdict a head start."""
-        allowed, verdict, lead = questions.allowed(item), questions.NONE, _CUE_HEAD_START
+        allowed, verdict, lead = questions.allowed(item), questions.NONE, _STRAY_HEAD_START
         if isinstance(item, Proposal):
             verdict = questions.verdict(item)
             lead = self.head_starts.get(questions.standing(item, language), _HEAD_STARTS[item.confidence])
@@ -103,12 +102,12 @@ def _judged(proposal: Proposal, answer: str | None) -> Measure | None:
     return replace(measure, role=answer, flags=measure.flags + disputed, found_by="both")
 
 
-def _quote(steps: Sequence[str], cue: Cue, role: str, selection: Selection, found: list[Measure]) -> Measure | None:
-    """The model points at a cue; the quote is the shortest run of words up to it that the grammar can read."""
-    reach = max(cue.sentence[0], cue.char_start - 40 * _QUOTE_WORDS)
-    starts = [reach + word.start() for word in re.finditer(r"[^\s(]+", steps[cue.step][reach : cue.char_start])]
-    for start in [*starts[::-1][:_QUOTE_WORDS], cue.char_start]:
-        quote = measures.read_quote(steps, cue.step, start, cue.char_end, role, selection)
+def _quote(steps: Sequence[str], stray: Stray, role: str, selection: Selection, found: list[Measure]) -> Measure | None:
+    """The model points at a stray; the quote is the shortest run of words up to it that the grammar can read."""
+    reach = max(stray.sentence[0], stray.char_start - 40 * _QUOTE_WORDS)
+    starts = [reach + word.start() for word in re.finditer(r"[^\s(]+", steps[stray.step][reach : stray.char_start])]
+    for start in [*starts[::-1][:_QUOTE_WORDS], stray.char_start]:
+        quote = measures.read_quote(steps, stray.step, start, stray.char_end, role, selection)
         if quote and not any(questions.overlap(quote, measure) for measure in found):
             return quote
     return None

@@ -9,7 +9,6 @@ from typing import Any
 from pipeline.engines.types import Answer, Prompt, Sampling, Turn
 from pipeline.model.locate import Model
 from pipeline.records import Record
-from pipeline.settings import Settings
 from pipeline.store import schema
 from pipeline.tasks import grounding
 from pipeline.tasks.keys import Key, literal, parse_keys
@@ -23,9 +22,9 @@ class Fill:
     folder = "filled"
     quick = False
 
-    def __init__(self, settings: Settings, model: Model) -> None:
-        self.keys = parse_keys(settings.keys)
-        self.grounded, self.cap = settings.grounded, settings.max_value_tokens
+    def __init__(self, model: Model, keys: Sequence[str], grounded: bool, cap: int, seq_length: int | None) -> None:
+        self.keys = parse_keys(keys)
+        self.grounded, self.cap = grounded, cap
         self.schema = schema.filled({key.name: key.type for key in self.keys})
         self.instructions = "\n".join(
             ["Extract these keys from the user's text as JSON. Use null where the text does not say."]
@@ -34,7 +33,7 @@ class Fill:
                 for key in self.keys
             ]
         )
-        options = digest(self.instructions, self.grounded, self.cap, settings.seq_length)
+        options = digest(self.instructions, self.grounded, self.cap, seq_length)
         self.version = f"{model.label} + fill {options[:12]}"
 
     def fingerprint(self, record: Record) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 from pipeline.engines.types import Answer, Prompt, Sampling, Turn
 from pipeline.model.locate import Model
 from pipeline.records import Record
-from pipeline.settings import Settings
 from pipeline.store import schema
 from pipeline.tasks.task import digest
 
@@ -17,18 +16,11 @@ class Generate:
     schema = schema.GENERATED
     quick = False
 
-    def __init__(self, settings: Settings, model: Model) -> None:
-        self.prefix, self.chat = settings.prefix, settings.chat
-        self.sampling = Sampling(
-            settings.max_new_tokens,
-            settings.temperature,
-            settings.top_k,
-            settings.top_p,
-            settings.repetition_penalty,
-            settings.seed,
-            settings.stop,
-        )
-        options = digest(self.prefix, self.chat, *vars(self.sampling).values(), settings.seq_length)
+    def __init__(self, model: Model, prefix: str, chat: bool, sampling: Sampling, seq_length: int | None) -> None:
+        self.prefix, self.chat, self.sampling = prefix, chat, sampling
+        # Stored rows carry this hash, so its terms and their order are part of the format, the three blanks too.
+        drawing = sampling.temperature, sampling.top_k, sampling.top_p, sampling.repetition_penalty, sampling.seed
+        options = digest(prefix, chat, sampling.max_tokens, *drawing, sampling.stop, (), (), None, seq_length)
         self.version = f"{model.label} + generate {options[:12]}"
 
     def fingerprint(self, record: Record) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pipeline.engines.types import Prompt, Sampling, Turn
-from pipeline.measures.types import Cue, Proposal
+from pipeline.measures.types import Proposal, Stray
 from pipeline.tasks import questions
 
 _REACH = 160  # characters of the sentence on each side
@@ -31,7 +31,7 @@ Serve at [room temperature]. -> ambient
 Beat on [medium] speed. -> none"""
 
 
-def prompt(steps: Sequence[str], item: Proposal | Cue, sampling: Sampling) -> Prompt:
+def prompt(steps: Sequence[str], item: Proposal | Stray, sampling: Sampling) -> Prompt:
     span = questions.span_of(item)
     step, (start, end) = steps[span.step], item.sentence
     before = step[max(start, span.char_start - _REACH) : span.char_start]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from pipeline.measures.types import ROLES, Cue, Measure, Proposal
+from pipeline.measures.types import ROLES, Measure, Proposal, Stray
 
 NONE = "none"
 ANSWERS = (NONE, *ROLES["temperature"], *ROLES["duration"])
@@ -20,7 +20,7 @@ _WORD = re.compile(r"[^\s\x00-\x1f\[\]{}]{1,30}")
 _HEAT_BANDS = ((-5, "freezing"), (12, "cold"), (34, "mild"), (50, "warm"), (98, "cooked"), (140, "hot"))
 
 
-def span_of(item: Proposal | Cue) -> Measure | Cue:
+def span_of(item: Proposal | Stray) -> Measure | Stray:
     return item.measure if isinstance(item, Proposal) else item
 
 
@@ -29,7 +29,7 @@ def overlap(one: Any, other: Any) -> bool:
     return one.step == other.step and one.char_start < other.char_end and other.char_start < one.char_end
 
 
-def allowed(item: Proposal | Cue) -> tuple[str, ...]:
+def allowed(item: Proposal | Stray) -> tuple[str, ...]:
     return (NONE, *ROLES[item.measure.kind]) if isinstance(item, Proposal) else ANSWERS
 
 
@@ -42,7 +42,7 @@ def standing(proposal: Proposal, language: str | None) -> str:
     return f"{proposal.confidence}, {'English' if language == 'en' else 'other'}"
 
 
-def question(steps: Sequence[str], item: Proposal | Cue) -> str:
+def question(steps: Sequence[str], item: Proposal | Stray) -> str:
     """The words around a span with their figures masked.
 
     Masking keeps prompts short, and makes the many sentences that differ only in their figures one prompt.
@@ -58,7 +58,7 @@ def question(steps: Sequence[str], item: Proposal | Cue) -> str:
         before = [*before[:_OPENING_WORDS], "…", *before[_OPENING_WORDS - _WORDS_BEFORE :]]
     if after in (["."], ["!"]):
         after = []
-    if isinstance(item, Cue):
+    if isinstance(item, Stray):
         return " ".join([*before, "{", *_words(step[span.char_start : span.char_end]), "}", *after, "="])
     return " ".join([*before, "[", _gist(item.measure), "]", *after, "="])
 

@@ -4,13 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-
-from pipeline.display import printable
 from pipeline.errors import UsageError
-from pipeline.local import Runner
+from pipeline.runtime.runner import Runner
 from pipeline.settings import Settings
 from pipeline.tuning.labels import Labelled, read_labels
 from pipeline.tuning.scoring import Pair, model_changes, pair_up, score
@@ -39,28 +34,6 @@ def evaluate(path: Path, settings: Settings, simulate_fp8: bool = False) -> tupl
             )
     pairs = ((recipe, pair) for recipe, found in zip(recipes, results, strict=True) for pair in pair_up(recipe, found))
     return figures, [_describe(recipe, pair) for recipe, pair in pairs if not pair.full_right]
-
-
-def print_figures(figures: dict[str, Any], mistakes: list[str]) -> None:
-    console = Console(markup=False, highlight=False, emoji=False)
-    for mistake in mistakes:
-        console.print(printable(mistake), soft_wrap=True)
-    sides = [side for side in ("rules", "model") if side in figures]
-    headings = [
-        f"{'Rules' if side == 'rules' else 'With model'}\n{name} F1" for side in sides for name in ("value", "full")
-    ]
-    table = Table("", "Labelled", *headings, box=box.SIMPLE_HEAD, show_edge=False)
-    for group, line in figures["rules"].items():
-        if line["labelled"]:
-            scores = [f"{figures[side][group][name]:.3f}" for side in sides for name in ("value", "full")]
-            table.add_row(printable(group), str(line["labelled"]), *scores)
-    console.print(table)
-    if "model" in figures:
-        counts = figures["counts"]
-        console.print(f"\nThe model was asked about {counts.get('prompts', 0)} of {counts.get('spans', 0)} spans.")
-        for change, n in figures["changes"].items():
-            console.print(f"It {change}: {n['rightly']} rightly, {n['wrongly']} wrongly.")
-        console.print(f"Dropped quotes: {counts['dropped_quotes']}.")
 
 
 def _describe(recipe: Labelled, pair: Pair) -> str:

@@ -12,7 +12,7 @@ from pipeline.measures.types import ROLES
 from pipeline.records import Record
 from pipeline.sources.fetch import read_all
 from pipeline.sources.listing import list_inputs
-from pipeline.tuning.markup import read_markup
+from pipeline.tuning.marked_text import read_markup
 
 KIND_OF = {role: kind for kind, roles in ROLES.items() for role in roles}
 

@@ -8,11 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pipeline import measures, start
+from pipeline import measures
 from pipeline.errors import UsageError
-from pipeline.measures.types import Cue, Proposal
+from pipeline.measures.types import Proposal, Stray
 from pipeline.model import adapter
 from pipeline.model.locate import find_named
+from pipeline.runtime import start
 from pipeline.settings import Tuning
 from pipeline.tasks import questions
 from pipeline.tuning.calibration import Trial, best_head_start, mistakes
@@ -22,8 +23,8 @@ from pipeline.tuning.labels import Labelled, read_labels, read_texts
 _SURE_SHARE = 0.3  # of the spans that the rules are sure of, and right about; they are asked only with --ask-all
 _FEW = 200  # a set with fewer texts has none to spare
 _REHEARSED = 0.2
-_LEFT_OUT = 0.025  # of the measures: shown as bare cues, so that the model learns to quote
-_FALSE_CUES = 0.02  # of the recipes: given a cue that is no measure
+_LEFT_OUT = 0.025  # of the measures: shown as bare strays, so that the model learns to quote
+_FALSE_STRAYS = 0.02  # of the recipes: given a stray that is no measure
 
 
 def train(
@@ -100,22 +101,22 @@ def make_examples(recipes: Sequence[Labelled], chance: random.Random) -> Iterato
         steps = recipe.record.steps
         for item, answer, _ in answered(recipe):
             allowed = questions.allowed(item)
-            if isinstance(item, Cue):
+            if isinstance(item, Stray):
                 yield Example(questions.question(steps, item), allowed, answer)
                 continue
             easy = item.confidence == "sure" and questions.verdict(item) == answer
             if len(recipes) < _FEW or not easy or chance.random() < _SURE_SHARE:
                 yield Example(questions.question(steps, item), allowed, answer)
             if item.measure.unit and chance.random() < _LEFT_OUT:
-                yield Example(questions.question(steps, _as_cue(item)), questions.ANSWERS, answer)
-        if recipe.exhaustive and chance.random() < _FALSE_CUES and (cue := _false_cue(recipe, chance)):
-            yield Example(questions.question(steps, cue), questions.ANSWERS, questions.NONE)
+                yield Example(questions.question(steps, _as_stray(item)), questions.ANSWERS, answer)
+        if recipe.exhaustive and chance.random() < _FALSE_STRAYS and (stray := _false_stray(recipe, chance)):
+            yield Example(questions.question(steps, stray), questions.ANSWERS, questions.NONE)
 
 
-def answered(recipe: Labelled) -> Iterator[tuple[Proposal | Cue, str, str | None]]:
+def answered(recipe: Labelled) -> Iterator[tuple[Proposal | Stray, str, str | None]]:
     """What the grammar would ask about, with the answer that the labels give and the text's language."""
     selection = measures.select(recipe.record.steps, recipe.record.title, recipe.record.language)
-    items: list[Proposal | Cue] = [*selection.proposals, *selection.cues]
+    items: list[Proposal | Stray] = [*selection.proposals, *selection.strays]
     for item in items:
         span = questions.span_of(item)
         label = next((label for label in recipe.labels if questions.overlap(label, span)), None)
@@ -124,18 +125,18 @@ def answered(recipe: Labelled) -> Iterator[tuple[Proposal | Cue, str, str | None
             yield item, answer, selection.language
 
 
-def _as_cue(proposal: Proposal) -> Cue:
+def _as_stray(proposal: Proposal) -> Stray:
     measure = proposal.measure
     last_word = re.search(r"[^\d\s]*\Z", measure.text)
     start = measure.char_start + (last_word.start() if last_word and last_word[0] else 0)
-    return Cue(measure.step, start, measure.char_end, proposal.sentence)
+    return Stray(measure.step, start, measure.char_end, proposal.sentence)
 
 
-def _false_cue(recipe: Labelled, chance: random.Random) -> Cue | None:
-    cues = [
-        Cue(number, word.start(), word.end(), (0, len(step)))
+def _false_stray(recipe: Labelled, chance: random.Random) -> Stray | None:
+    strays = [
+        Stray(number, word.start(), word.end(), (0, len(step)))
         for number, step in enumerate(recipe.record.steps)
         for word in re.finditer(r"[^\W\d]{4,}", step)
     ]
-    free = [cue for cue in cues if not any(questions.overlap(cue, label) for label in recipe.labels)]
+    free = [stray for stray in strays if not any(questions.overlap(stray, label) for label in recipe.labels)]
     return chance.choice(free) if free else None

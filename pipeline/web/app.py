@@ -13,14 +13,16 @@ from ray import serve
 from ray.serve.config import BackpressureConfig
 from ray.serve.exceptions import BackPressureError, DeploymentUnavailableError
 
-from pipeline import cluster, stages, start
-from pipeline.cluster import Cluster
+from pipeline.cluster import connection
+from pipeline.cluster.connection import Cluster
+from pipeline.cluster.pool import Pool, plan_pool
 from pipeline.errors import EngineError, JobError
-from pipeline.model.locate import Model, find_model
-from pipeline.pool import Pool, plan_pool
+from pipeline.model.locate import Model
 from pipeline.records import Record
+from pipeline.runtime import stages, start
+from pipeline.runtime.resolve import find_model, make_task
 from pipeline.settings import GENERAL_MODEL, Settings
-from pipeline.tasks import make_task
+from pipeline.tasks.task import Task
 from pipeline.web.guard import TOKEN_VARIABLE, Access
 from pipeline.web.meter import Meter, Observation
 from pipeline.web.routes import Row, build_api
@@ -35,7 +37,7 @@ class _Replica:
 
     def __init__(self, pool: Pool, model: Model | None) -> None:
         self.model = model
-        self.engine = start.start_resident_engine(pool.settings, model, pool.sharing) if model else None
+        self.engine = start.start_resident_engine(pool.options, model, pool.sharing) if model else None
 
     def is_ready(self) -> bool:
         return not (self.engine and self.engine.backend.dead)
@@ -52,8 +54,8 @@ class _Replica:
 class Texts(_Replica):
     """fill and generate, on a general model."""
 
-    def __init__(self, pool: Pool) -> None:
-        super().__init__(pool, find_model(pool.settings))
+    def __init__(self, pool: Pool, name: str | None) -> None:
+        super().__init__(pool, find_model(Settings("generate", model=name)))
 
     async def answer(self, task: str, options: dict[str, Any], record: Record) -> tuple[Row, Counter[str]]:
         assert self.engine
@@ -65,9 +67,9 @@ class Texts(_Replica):
 class Endpoint(_Replica):
     """Answers HTTP, and runs extract itself, since a hop to another deployment costs about as much as a recipe."""
 
-    def __init__(self, pool: Pool, model: Model | None, access: Access, texts: Any, meter: Any) -> None:
+    def __init__(self, pool: Pool, model: Model | None, task: Task, access: Access, texts: Any, meter: Any) -> None:
         super().__init__(pool, model)
-        self._task = make_task(pool.settings, model)
+        self._task = task
         self._access, self._texts, self._meter = access, texts, meter
         self._counts: Counter[str] = Counter()
         self._observations: list[Observation] = []
@@ -120,27 +122,27 @@ def build(arguments: dict[str, Any]) -> Any:
     options = dict(arguments)
     text_model, no_auth = options.pop("text_model", None), options.pop("no_auth", False) is True
     access = Access.of(os.environ.get(TOKEN_VARIABLE), no_auth)
-    return application(Settings.of(**options), text_model, access, cluster.survey(private=False))
+    return application(Settings.of(**options), text_model, access, connection.survey(private=False))
 
 
 def application(settings: Settings, text_model: str | None, access: Access, nodes: Cluster) -> Any:
-    model, pool = find_model(settings), plan_pool(settings, nodes)
+    model, pool = find_model(settings), plan_pool(settings.engine_options, settings.workers, nodes)
     general = text_model or (settings.model if model and not model.adapter else None)
     engine = "auto" if settings.engine == "rules" else settings.engine
-    text_settings = replace(settings, task="generate", engine=engine, model=general)
-    text_pool = plan_pool(text_settings, nodes)
+    text_options = replace(settings.engine_options, engine=engine)
+    text_pool = plan_pool(text_options, settings.workers, nodes)
     if pool.gpus and (nodes.private or settings.device != "gpu"):  # no more GPUs will come, so the two must share
         engines = sum(int(gpus) // pool.gpus for _, gpus in nodes.nodes)
         if engines > pool.low:
             pool, text_pool = replace(pool, high=min(pool.high, engines - 1)), replace(text_pool, high=1)
         else:
-            on_cpu = {"device": "cpu", "quantization": "auto", "tensor_parallel": 1, "device_map": None}
-            text_pool = plan_pool(Settings.of(**vars(text_settings) | on_cpu | {"engine": "auto"}), nodes)
+            on_cpu = replace(text_options, engine="auto", device="cpu", quantization="auto", tensor_parallel=1)
+            text_pool = plan_pool(replace(on_cpu, spread_over=None), settings.workers, nodes)
     # No replica until the first call: most users of extract never need the second model.
-    texts = _deployment(Texts, replace(text_pool, low=0), TEXTS_AT_ONCE, TEXTS_AT_ONCE).bind(text_pool)
+    texts = _deployment(Texts, replace(text_pool, low=0), TEXTS_AT_ONCE, TEXTS_AT_ONCE).bind(text_pool, general)
     meter = serve.deployment(Meter, ray_actor_options={"num_cpus": 0}, logging_config={"enable_access_log": False})
     endpoint = _deployment(serve.ingress()(Endpoint), pool, AT_ONCE, QUEUED)
-    return endpoint.bind(pool, model, access, texts, meter.bind())
+    return endpoint.bind(pool, model, make_task(settings, model), access, texts, meter.bind())
 
 
 def _deployment(replica: type, pool: Pool, at_once: int, queued: int) -> Any:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from pipeline.web.pages import assemble, embed
+from pipeline.web.bundle import assemble, embed
 from pipeline.web.report_checks import Checked, check
 from pipeline.web.report_counts import Counts
 from pipeline.web.report_sample import Samples

@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from pipeline.web.pages import embed
+from pipeline.web.bundle import embed
 from pipeline.web.report_checks import CONCERNS, Checked
 from pipeline.web.report_excerpt import excerpt
 

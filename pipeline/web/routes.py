@@ -16,9 +16,9 @@ from pipeline.api import Filled, Generated, Recipe
 from pipeline.errors import EngineError, UsageError
 from pipeline.records import ReadOptions, Record
 from pipeline.sources import records_from_value
+from pipeline.web.bundle import try_page
 from pipeline.web.guard import Access, Refusal, read_body
 from pipeline.web.messages import MAX_CHARACTERS, MAX_RECIPES, FillRequest, GenerateRequest, Problem, RecipeRequest
-from pipeline.web.pages import try_page
 
 Row = dict[str, Any]
 Body = TypeVar("Body", bound=BaseModel)

@@ -5,10 +5,11 @@ import os
 import socket
 import time
 
-from pipeline import cluster
+from pipeline.cluster import connection
+from pipeline.cluster.pool import plan_pool
 from pipeline.errors import JobError, UsageError
-from pipeline.model.locate import find_model, find_named
-from pipeline.pool import plan_pool
+from pipeline.model.locate import find_named
+from pipeline.runtime.resolve import find_model
 from pipeline.settings import Settings
 from pipeline.web.guard import TOKEN_VARIABLE, Access, is_loopback
 
@@ -24,7 +25,7 @@ def serve(settings: Settings, host: str, port: int, text_model: str | None, no_a
     find_model(settings)
     if text_model:
         find_named(text_model)
-    with cluster.connect(settings.address) as nodes:
+    with connection.connect(settings.address) as nodes:
         import ray
         from ray import serve as ray_serve
 
@@ -34,7 +35,7 @@ def serve(settings: Settings, host: str, port: int, text_model: str | None, no_a
         app = application(settings, text_model, Access.of(token, no_auth), nodes)
         if nodes.private:
             _require_free(host, port)
-        print(f"Starting {plan_pool(settings, nodes)}.", flush=True)
+        print(f"Starting {plan_pool(settings.engine_options, settings.workers, nodes)}.", flush=True)
         ray_serve.start(http_options={"host": host, "port": port}, logging_config={"log_level": "WARNING"})
         try:
             try:
@@ -50,7 +51,7 @@ def serve(settings: Settings, host: str, port: int, text_model: str | None, no_a
             print("Stopping.", flush=True)
         finally:
             if nodes.private:
-                with cluster.silenced():  # Ray reports the end of Serve's controller as a failure
+                with connection.silenced():  # Ray reports the end of Serve's controller as a failure
                     ray_serve.shutdown()
                     ray.shutdown()
             else:

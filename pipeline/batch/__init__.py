@@ -1,0 +1,1 @@
+"""The Ray Data flow, its operators, one run, and its summary."""

@@ -1,0 +1,105 @@
+"""The Ray Data flow: read, select, infer, parse."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import ray
+from ray.data import ActorPoolStrategy, DataContext, Dataset, TaskPoolStrategy
+
+from pipeline import filesystem
+from pipeline.batch import operators
+from pipeline.cluster.connection import Cluster
+from pipeline.cluster.pool import Pool, cpu_share
+from pipeline.errors import EngineError, JobError
+from pipeline.model.locate import Model
+from pipeline.records import ReadOptions
+from pipeline.sources.fetch import make_groups
+from pipeline.sources.listing import Source
+from pipeline.tasks.task import Task
+
+# Of a CPU stage, whose worker can be lost with a spot node. Calls to actors are retried without limit, since Ray uses
+# up any number of retries while a dead node is not yet known to be dead. Their deaths are capped in place of that.
+RESTARTS = 20
+CALLS_PER_ACTOR = 8  # one call at a time would leave the engine's slots empty between parcels
+ARROW: dict[str, Any] = {"batch_size": None, "batch_format": "pyarrow"}
+
+
+def run_flow(
+    sources: Sequence[Source],
+    options: ReadOptions,
+    known: np.ndarray,
+    task: Task,
+    model: Model | None,
+    pool: Pool,
+    cluster: Cluster,
+) -> Iterator[operators.Parcel]:
+    _configure(DataContext.get_current())
+    # Files on the driver's disk are read there; no other node need have them.
+    here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
+    on_disk = any(filesystem.is_local(source.uri) for source in sources)
+    flow = ray.data.from_arrow([operators.pack(group) for group in make_groups(sources)]).map_batches(
+        operators.read,
+        fn_args=(task, options, parcel_size(task, pool)),
+        compute=TaskPoolStrategy(size=max(int(cluster.cpus) // 2, 1) if cluster.private or on_disk else None),
+        num_cpus=0 if on_disk else cpu_share(cluster.cpus) / 2,
+        max_retries=RESTARTS,
+        label_selector=here if on_disk else None,
+        **ARROW,
+    )
+    try:
+        for block in process(flow, known, task, model, pool, cluster).iter_batches(prefetch_batches=0, **ARROW):
+            yield from operators.unpack(block)
+    except ray.exceptions.RayTaskError as error:
+        raise (error.cause if isinstance(error.cause, JobError | OSError) else error) from None
+    except (ray.exceptions.RayActorError, ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError) as error:
+        raise EngineError("A worker kept dying; finished work is kept. Its log is with Ray's.") from error
+
+
+def process(flow: Dataset, known: np.ndarray, task: Task, model: Model | None, pool: Pool, cluster: Cluster) -> Dataset:
+    """From parcels of records to parcels of rows."""
+    share = cpu_share(cluster.cpus)
+    selecting = TaskPoolStrategy(size=max(int(cluster.cpus), 1) if cluster.private else None)
+    flow = flow.map_batches(
+        operators.select, fn_args=(task, known), compute=selecting, num_cpus=share, max_retries=RESTARTS, **ARROW
+    )
+    if model:
+        flow = flow.map_batches(
+            operators.Infer,
+            fn_constructor_args=(pool, model),
+            compute=ActorPoolStrategy(
+                min_size=pool.low, max_size=pool.high, max_concurrent_calls_per_actor=CALLS_PER_ACTOR
+            ),
+            # However many are asked for, they leave half of the CPUs to the tasks that feed them.
+            num_cpus=share / 2 if pool.gpus else min(share / 2, max(cluster.cpus, 1) / 2 / pool.high),
+            num_gpus=pool.gpus,
+            **ARROW | {"batch_size": 1},  # Ray wants a size wherever it gives out GPUs
+        )
+    parsers = max(int(cluster.cpus) // 3, pool.high if pool.gpus else 1)
+    return flow.map_batches(
+        operators.Parse,
+        fn_constructor_args=(task,),
+        compute=ActorPoolStrategy(min_size=1, max_size=parsers),
+        num_cpus=share / 4,
+        max_restarts=RESTARTS,
+        **ARROW,
+    )
+
+
+def parcel_size(task: Task, pool: Pool) -> int:
+    """Large enough to hide Ray's cost for a task, and small enough that a kill loses little."""
+    if pool.options.engine == "rules" or (pool.gpus and task.quick):
+        return 500
+    return 125 if task.quick or pool.gpus else 8
+
+
+def _configure(context: DataContext) -> None:
+    context.target_max_block_size = 1  # each parcel moves on as soon as it is made
+    context.enable_progress_bars = context.print_on_execution_start = False
+    context.raise_original_map_exception = True
+    context.max_consecutive_actor_init_deaths = RESTARTS
+    context.execution_no_progress_timeout_s = -1  # GPUs may take long to come, and the job says that it waits
+    if not os.environ.get("RECIPE_MEASURES_DEBUG"):
+        logging.getLogger("ray.data").setLevel(logging.CRITICAL)

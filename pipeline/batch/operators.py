@@ -1,0 +1,160 @@
+"""The stages as Ray Data runs them.
+
+A Dataset row is a parcel of whole records. Ray cuts blocks by bytes and repeats a lost task by skipping the blocks
+that it already gave; a parcel cannot be cut, so a repeat neither loses a record nor doubles one.
+"""
+
+import asyncio
+import os
+import pickle
+import tempfile
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import ray
+from ray.experimental import internal_kv as kv
+
+from pipeline.cluster.pool import Pool
+from pipeline.engines.engine import Engine
+from pipeline.errors import EngineError
+from pipeline.model.locate import Model
+from pipeline.records import ReadOptions
+from pipeline.runtime import stages, start
+from pipeline.runtime.stages import Item
+from pipeline.sources.fetch import read_group
+from pipeline.store import reuse
+from pipeline.store.output import Delivery
+from pipeline.tasks.task import Task
+
+PARCEL_CHARACTERS = 2 << 20
+ENGINE_STARTS = 3  # in a row, with no parcel finished in between
+
+
+@dataclass(frozen=True)
+class Worker:
+    """The inference actor that answered a parcel."""
+
+    name: str
+    node: str
+    gpus: int
+    engine: str
+
+
+@dataclass
+class Parcel:
+    items: list[Item] = field(default_factory=list)
+    delivery: Delivery = field(default_factory=lambda: Delivery(None, [], [], {}))
+    counts: Counter[str] = field(default_factory=Counter)
+    worker: Worker | None = None
+    began: float = field(default_factory=time.time)  # when reading began or, if later, an engine was ready
+
+    @contextmanager
+    def timed(self, stage: str, clock: Callable[[], float] = time.thread_time) -> Iterator[None]:
+        """In CPU time, unless the stage waits: on shared cores the wall clock counts other stages' work too."""
+        began = clock()
+        yield
+        self.counts[f"{stage}_ms"] += round(1000 * (clock() - began))
+
+
+def pack(value: object) -> pa.Table:
+    return pa.table({"parcel": pa.array([pickle.dumps(value, pickle.HIGHEST_PROTOCOL)], pa.large_binary())})
+
+
+def unpack(block: pa.Table) -> Iterator[Any]:
+    return (pickle.loads(value.as_buffer()) for value in block["parcel"]) if len(block) else iter(())
+
+
+def read(block: pa.Table, task: Task, options: ReadOptions, size: int) -> Iterator[pa.Table]:
+    def finished(parcel: Parcel) -> pa.Table:
+        parcel.counts["read_ms"] += round(1000 * (time.time() - parcel.began))
+        return pack(parcel)
+
+    for group in unpack(block):
+        parcel, characters = Parcel(), 0
+        for reading in read_group(group, options):
+            if len(parcel.items) == size or characters > PARCEL_CHARACTERS:
+                yield finished(parcel)
+                parcel, characters = Parcel(), 0
+            if record := reading.record:
+                parcel.items += stages.identify(task, [record])
+                parcel.delivery.sources.append(reading.source)
+                characters += len(record.text or "") + sum(map(len, record.steps))
+            if reading.total is not None:
+                parcel.delivery.totals[reading.source] = reading.total
+            if reading.unavailable:
+                parcel.delivery.unavailable.add(reading.source)
+        yield finished(parcel)
+
+
+def select(block: pa.Table, task: Task, known: np.ndarray) -> Iterator[pa.Table]:
+    for parcel in unpack(block):
+        with parcel.timed("select"):
+            parcel.delivery.known = reuse.contains(known, [item.fingerprint for item in parcel.items])
+            for item, is_known in zip(parcel.items, parcel.delivery.known, strict=True):
+                item.known = is_known
+            stages.select(task, parcel.items)
+        yield pack(parcel)
+
+
+class Infer:
+    """Holds one engine, started at the first prompt: a rerun that only moves rows loads no model."""
+
+    def __init__(self, pool: Pool, model: Model) -> None:
+        self._pool, self._model = pool, model
+        self._starting: asyncio.Future[Engine] | None = None
+        self._ready = 0.0
+        # An actor keeps its id when Ray restarts it, so this counts its engine's starts since it last finished work.
+        self._starts_key = f"recipe-measures/starts/{ray.get_runtime_context().get_actor_id()}"
+
+    async def __call__(self, block: pa.Table) -> AsyncIterator[pa.Table]:
+        for parcel in unpack(block):
+            if any(item.prompts for item in parcel.items):
+                await self._answer(parcel)
+            yield pack(parcel)
+
+    async def _answer(self, parcel: Parcel) -> None:
+        self._starting = self._starting or asyncio.ensure_future(asyncio.to_thread(self._start))
+        engine = await self._starting
+        try:
+            with parcel.timed("infer", time.perf_counter):
+                await stages.infer(engine, parcel.items)
+        except EngineError:
+            if engine.backend.dead:
+                os._exit(1)  # it would fail every call from now on; Ray replaces the actor and repeats its tasks
+            raise
+        kv._internal_kv_del(self._starts_key)
+        parcel.counts.update(engine.take_counts())
+        context = ray.get_runtime_context()
+        parcel.worker = Worker(
+            context.get_worker_id()[:12], context.get_node_id(), len(ray.get_gpu_ids()), engine.backend.description
+        )
+        parcel.began = self._ready
+
+    def _start(self) -> Engine:
+        starts = int(kv._internal_kv_get(self._starts_key) or 0)
+        if starts >= ENGINE_STARTS:
+            raise EngineError(f"The engine died {starts} times in a row; finished work is kept. Its log is with Ray's.")
+        kv._internal_kv_put(self._starts_key, str(starts + 1))
+        # Nodes that share a disk unpack the job's folder over one another, and torch fails in a folder that is gone.
+        os.chdir(tempfile.gettempdir())
+        engine = start.start_resident_engine(self._pool.options, self._model, self._pool.sharing)
+        self._ready = time.time()
+        return engine
+
+
+class Parse:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+
+    def __call__(self, block: pa.Table) -> Iterator[pa.Table]:
+        for parcel in unpack(block):
+            with parcel.timed("parse"):
+                rows = stages.parse(self._task, parcel.items, parcel.counts)
+                parcel.items, parcel.delivery.rows = [], pa.Table.from_pylist(rows, self._task.schema)
+            yield pack(parcel)

@@ -1,0 +1,1 @@
+"""The arguments, the commands, and what the terminal shows."""

@@ -1,0 +1,1 @@
+"""Reaching Ray, and what runs where."""

@@ -1,0 +1,66 @@
+"""Decides what the inference actors run, where, and how many there are."""
+
+import math
+import sys
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+
+from pipeline.cluster.connection import Cluster
+from pipeline.engines.options import EngineOptions, choose_engine
+from pipeline.errors import UsageError
+
+DEFAULT_GPU_WORKERS = 8
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The inference actors."""
+
+    options: EngineOptions  # with no `auto` left in its engine
+    gpus: int  # for each actor
+    low: int
+    high: int
+    sharing: int  # how many actors may share the cores of one node
+
+    def __str__(self) -> str:
+        if self.options.engine == "rules":
+            return "the rules alone, on CPUs"
+        count = (
+            f"{self.low} to {self.high} workers"
+            if self.high > self.low
+            else f"{self.low} worker" + "s" * (self.low > 1)
+        )
+        place = f"{self.gpus} GPU{'s' * (self.gpus > 1)} each" if self.gpus else "no GPU"
+        return f"{self.options.engine}, {count}, {place}"
+
+
+def cpu_share(cpus: float) -> float:
+    """The CPUs that a stage asks for. Whole ones would let two pools fill a small machine, and then no task runs."""
+    return min(max(cpus, 1) / 5, 1)
+
+
+def plan_pool(options: EngineOptions, workers: tuple[int, int] | None, cluster: Cluster) -> Pool:
+    """Choose for the cluster, which may be nothing like the machine that the driver is on."""
+    on_a_mac = cluster.private and sys.platform == "darwin"  # torch finds MPS by itself, and vLLM cannot use it
+    gpus = [0 if on_a_mac else int(count) for _, count in cluster.nodes]
+    wants_gpu = options.engine != "rules" and not on_a_mac and options.device != "cpu"
+    use_gpu = wants_gpu and (options.device == "gpu" or any(gpus))
+    engine = choose_engine(options, use_gpu, has_vllm=not cluster.private or find_spec("vllm") is not None)
+    each = options.tensor_parallel
+    if options.spread_over is not None:  # it takes a whole node, whose size may not show until one has started
+        each = max(*gpus, 1, *(index + 1 for index in options.spread_over))
+    if use_gpu and each > max(gpus) and (cluster.private or options.device != "gpu"):
+        way_out = "--address for a cluster that has them" if cluster.private else "--device gpu to wait for them"
+        raise UsageError(
+            f"This needs {each} GPU{'s' * (each > 1)} on one machine, and there is none with more than {max(gpus)}; "
+            f"pass --device cpu, or {way_out}."
+        )
+    if use_gpu:
+        fit = sum(count // each for count in gpus)
+        high = max(fit, DEFAULT_GPU_WORKERS) if options.device == "gpu" and not cluster.private else max(fit, 1)
+    else:
+        high = sum(1 for cpus, _ in cluster.nodes if cpus) or 1  # one engine keeps all cores of a node busy
+    low, high = workers or (1, high)
+    device = "gpu" if use_gpu else options.device if on_a_mac else "cpu"
+    sharing = 1 if use_gpu else math.ceil(high / len(cluster.nodes))
+    return Pool(replace(options, engine=engine, device=device), each if use_gpu else 0, low, high, sharing)

@@ -1,0 +1,39 @@
+"""From Settings to the model and the task that they name."""
+
+from pipeline.engines.types import Sampling
+from pipeline.errors import EngineError
+from pipeline.model import adapter
+from pipeline.model.locate import Model, find_named
+from pipeline.settings import GENERAL_MODEL, Settings
+from pipeline.tasks.extract import Extract
+from pipeline.tasks.fill import Fill
+from pipeline.tasks.generate import Generate
+from pipeline.tasks.task import Task
+
+
+def find_model(settings: Settings) -> Model | None:
+    """Check that the model exists, without loading it. None for the rules."""
+    if settings.engine == "rules":
+        return None
+    name = settings.model or (str(adapter.DEFAULT) if settings.task == "extract" else GENERAL_MODEL)
+    model = find_named(name)
+    if model.adapter and settings.task != "extract":
+        raise EngineError(f"{name} is tuned for extract alone; give {settings.task} a general model.")
+    return model
+
+
+def make_task(settings: Settings, model: Model | None) -> Task:
+    if settings.task == "extract" or model is None:
+        return Extract(model, settings.ask_all, settings.seq_length)
+    if settings.task == "fill":
+        return Fill(model, settings.keys, settings.grounded, settings.max_value_tokens, settings.seq_length)
+    sampling = Sampling(
+        settings.max_new_tokens,
+        settings.temperature,
+        settings.top_k,
+        settings.top_p,
+        settings.repetition_penalty,
+        settings.seed,
+        settings.stop,
+    )
+    return Generate(model, settings.prefix, settings.chat, sampling, settings.seq_length)

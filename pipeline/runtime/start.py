@@ -1,0 +1,73 @@
+"""Starts an engine in this process."""
+
+import gc
+import os
+import time
+from importlib.util import find_spec
+
+from pipeline.engines.engine import Engine
+from pipeline.engines.options import EngineOptions, choose_engine
+from pipeline.engines.types import Backend
+from pipeline.errors import EngineError, JobError, UsageError
+from pipeline.model.locate import Model, fetch
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def has_accelerator() -> bool:
+    import torch
+
+    return torch.cuda.is_available() or torch.backends.mps.is_available()
+
+
+def quiet_libraries() -> None:
+    """Loading fewer layers than a checkpoint holds is meant, so its warnings would only alarm."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+
+
+def start_engine(options: EngineOptions, model: Model, sharing: int = 1) -> Engine:
+    """`sharing` engines, this one among them, divide the cores of the node."""
+    began, threads = time.time(), max(cores() // sharing, 1)
+    quiet_libraries()
+    import torch
+
+    has_gpu = options.device != "cpu" and torch.cuda.is_available()
+    name = choose_engine(options, has_gpu, find_spec("vllm") is not None)
+    backend: Backend
+    try:
+        if name == "vllm":
+            from pipeline.engines.vllm_backend import VllmBackend
+
+            backend = VllmBackend(fetch(model), options, threads)
+        else:
+            from pipeline.engines.torch_backend import TorchBackend
+
+            backend = TorchBackend.load(fetch(model), options, threads)
+    except JobError:
+        raise
+    except Exception as error:
+        if "trust_remote_code" in str(error):
+            raise UsageError(f"{model.name} brings code of its own; pass --trust-remote-code to run it.") from error
+        raise EngineError(f"{name} could not load {model.name}: {' '.join(str(error).split())[:400]}") from error
+    engine = Engine(backend)
+    engine.counts["engine_start_ms"] = round(1000 * (time.time() - began))
+    return engine
+
+
+def start_resident_engine(options: EngineOptions, model: Model, sharing: int) -> Engine:
+    """For a process that keeps its engine for life.
+
+    The libraries' objects are hidden from the garbage collector, whose every full pass over them stalls the process.
+    """
+    gc.disable()
+    try:
+        return start_engine(options, model, sharing)
+    finally:
+        gc.freeze()
+        gc.enable()

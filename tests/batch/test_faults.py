@@ -1,0 +1,111 @@
+"""Real faults, in processes that the test started. The output must end as if nothing had happened."""
+
+import random
+import signal
+import time
+from contextlib import suppress
+from dataclasses import asdict
+
+import psutil
+import pytest
+
+import pipeline
+from tests.support.processes import COMMAND, Tree, engine_core, is_alive, run, wait_for
+from tests.support.samples import agreement, has_rows, json_lines, last_run, recipes, rows
+
+INFER = "ray::MapWorker(MapBatches(Infer))"
+
+
+@pytest.fixture(scope="module")
+def many(tmp_path_factory, ray_cluster):
+    """Enough recipes to interrupt the rules in, the command for them, and its undisturbed result."""
+    folder = tmp_path_factory.mktemp("many")
+    for number in range(2):
+        (folder / f"{number}.jsonl").write_text(json_lines(recipes(5000, seed=number, steps=6)))
+    arguments = ["extract", folder, "--engine", "rules", "--address", ray_cluster.address, "-o"]
+    out = tmp_path_factory.mktemp("undisturbed")
+    run(*arguments, out)
+    return arguments, rows(out)
+
+
+def stamps(out):
+    return {path: path.stat().st_mtime for path in out.glob("recipes/*")}
+
+
+def test_the_driver_is_killed_and_interrupted(many, tmp_path):
+    arguments, expected = many
+    chance = random.Random(4)
+    for blow in (signal.SIGINT, signal.SIGKILL, signal.SIGKILL):
+        (tmp_path / "_lease").unlink(missing_ok=True)  # waiting for it to lapse is left to the last run
+        before = stamps(tmp_path)
+        with Tree(*COMMAND, *arguments, tmp_path) as job:
+            job.until(lambda seen=before: stamps(tmp_path) != seen)
+            time.sleep(chance.uniform(0, 0.3))
+            job.process.send_signal(blow)
+            log = job.finish(130 if blow == signal.SIGINT else -signal.SIGKILL)
+        assert ("the same command resumes" in log and "Traceback" not in log) or blow == signal.SIGKILL
+        assert 0 < len(rows(tmp_path)) < len(expected)
+    kept = len(rows(tmp_path))
+    assert "waiting up to" in run(*arguments, tmp_path).stderr  # for the dead job's lease
+    assert rows(tmp_path) == expected
+    assert last_run(tmp_path)["counts"]["ok"] == len(expected) - kept
+
+
+def test_a_worker_node_is_killed(many, ray_cluster, tmp_path):
+    arguments, expected = many
+    with ray_cluster.add_node() as node, Tree(*COMMAND, *arguments, tmp_path) as job:
+        job.until(lambda: has_rows(tmp_path) and node.members("ray::Map"))
+        node.kill()
+        assert len(rows(tmp_path)) < len(expected)
+        job.finish()
+    assert rows(tmp_path) == expected
+
+
+def test_the_vllm_core_and_its_actor_are_killed(vllm, ray_cluster, tmp_path):
+    given = recipes(380, steps=1)
+    (tmp_path / "in.jsonl").write_text(json_lines(given))
+    out, options = tmp_path / "out", ["--engine", "vllm", "--ask-all", "--address", ray_cluster.address]
+    with Tree(*COMMAND, "extract", tmp_path / "in.jsonl", "-o", out, *options) as job:
+        job.until(lambda: has_rows(out))
+        (actor,) = ray_cluster.tree.members(INFER)
+        engine_core(actor).kill()
+        job.until(lambda: not is_alive(actor))
+        (second_actor,) = job.until(lambda: list(filter(engine_core, ray_cluster.tree.members(INFER))))
+        orphan = engine_core(second_actor)
+        second_actor.kill()
+        job.finish()
+    wait_for(lambda: not is_alive(orphan) and not ray_cluster.tree.members("VLLM::"), seconds=60)
+    undisturbed = list(map(asdict, pipeline.extract(given, ask_all=True)))
+    assert [row["record"] for row in rows(out)] == list(range(len(given)))
+    assert agreement(rows(out), undisturbed) >= 0.99
+    assert len(last_run(out)["workers"]) == 2
+
+
+def test_an_engine_that_keeps_dying_ends_the_job_and_keeps_finished_work(ray_cluster, tmp_path):
+    # The first parcel needs no model, so it is finished before the engine has started.
+    plain = [{"title": str(number), "directions": ["Bake for 20 minutes."]} for number in range(125)]
+    (tmp_path / "in.jsonl").write_text(json_lines(plain + recipes(200)))
+    out = tmp_path / "out"
+    with Tree(*COMMAND, "extract", tmp_path / "in.jsonl", "-o", out, "--address", ray_cluster.address) as job:
+        job.until(lambda: has_rows(out))
+
+        def kill_engines():
+            for actor in ray_cluster.tree.members(INFER):
+                with suppress(psutil.Error):
+                    if "libtorch" in "".join(part.path for part in actor.memory_maps()):
+                        actor.kill()
+            return job.process.poll() is not None
+
+        wait_for(kill_engines, every=0.5)
+        assert "finished work is kept" in job.finish(1).splitlines()[-1]
+    assert len(rows(out)) == 125
+
+
+def test_a_pool_that_cannot_be_scheduled_says_what_it_waits_for(ray_cluster, tmp_path):
+    (tmp_path / "in.jsonl").write_text(json_lines(recipes(5)))
+    options = ["--device", "gpu", "--address", ray_cluster.address]
+    with Tree(*COMMAND, "extract", tmp_path / "in.jsonl", "-o", tmp_path / "out", *options) as job:
+        job.until(lambda: "Waiting for 1 × 1 GPU: the cluster has 0" in job.log)
+        job.process.terminate()
+        job.finish(130)
+    assert not (tmp_path / "out/_lease").exists()

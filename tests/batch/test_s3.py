@@ -1,0 +1,116 @@
+"""Input, output and models on a real S3 server."""
+
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from pipeline import filesystem
+from pipeline.errors import JobError
+from pipeline.model import adapter
+from pipeline.model.locate import fetch, find_named
+from tests.support.processes import COMMAND, Tree, run
+from tests.support.samples import assert_spans_match, json_lines, recipes, rows
+from tests.support.servers import S3, SECRET, RayCluster
+
+
+@pytest.fixture(scope="module")
+def s3(tmp_path_factory):
+    server = S3(tmp_path_factory.mktemp("s3"))
+    for number, recipe in enumerate(recipes(60)):
+        server.put(f"kitchen/in/dish {number}.json", json.dumps(recipe).encode())
+    server.put("kitchen/in/cut.json", b'{"directions": [')
+    yield server
+    server.tree.kill()
+
+
+@pytest.fixture
+def credentials(s3, monkeypatch):
+    for name, value in s3.env.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture(scope="module")
+def cluster(s3):
+    """Its nodes hold the storage credentials."""
+    with RayCluster("--num-cpus=2", env=s3.env) as started:
+        yield started
+
+
+def test_a_submitted_job_goes_from_bucket_to_bucket_through_vllm(vllm, s3, cluster):
+    assert cluster.can_import("ray") and not cluster.can_import("pipeline")
+    names = [*(f"dish {number}.json" for number in range(60)), "cut.json", "absent.json"]
+    s3.put("kitchen/list.txt", "".join(f"s3://kitchen/in/{name}\n" for name in names).encode())
+    for name in adapter.FILES:
+        s3.put(f"kitchen/model/{name}", (adapter.DEFAULT / name).read_bytes())
+    job = ["python", "jobs/extract.py", "@s3://kitchen/list.txt", "-o", "s3://kitchen/out", "--engine", "vllm"]
+    options = ("--working-dir", ".", "--runtime-env", "jobs/runtime-env.yaml")
+    with cluster.submit(*job, "--model", "s3://kitchen/model", options=options) as submitted:
+        log = submitted.finish()
+    found = rows("kitchen/out", filesystem=s3.files)
+    assert [row["source_uri"] for row in found] == sorted(f"s3://kitchen/in/{name}" for name in names)
+    assert sorted(row["id"] for row in found if row["status"] != "ok") == ["absent", "cut"]
+    assert_spans_match(found)
+    assert any(m["found_by"] == "both" for row in found for m in row["measures"])
+    assert "62 recipes" in log and "vLLM on the CPU" in log and SECRET not in log
+
+
+def test_a_submitted_job_refuses_a_relative_output(cluster):
+    with cluster.submit("python", "jobs/extract.py", "examples/recipes", "-o", "out") as submitted:
+        assert "would vanish" in submitted.finish(1)
+
+
+def test_the_server_stops_and_comes_back_in_mid_run(s3, credentials, cluster, tmp_path):
+    for number in range(2):
+        s3.put(f"kitchen/large/{number}.jsonl", json_lines(recipes(4000, seed=number, steps=6)).encode())
+    arguments = ["extract", "s3://kitchen/large/*.jsonl", "--engine", "rules", "--address", cluster.address, "-o"]
+    run(*arguments, tmp_path, env=s3.env)
+    large = bytes(range(256)) * 40_000
+    s3.put("kitchen/streamed", large)
+    stream = filesystem.open_stream("s3://kitchen/streamed")
+    begun = stream.read(1000)
+
+    def taken_over():
+        if s3.tree is not killed:
+            raise JobError("taken over")
+
+    with Tree(*COMMAND, *arguments, "s3://kitchen/shaken", env=s3.env) as job, ThreadPoolExecutor() as meanwhile:
+        job.until(lambda: s3.files.get_file_info("kitchen/shaken/recipes").type.name == "Directory")
+        (killed := s3.tree).kill()
+        rest = meanwhile.submit(stream.read)
+        late = meanwhile.submit(filesystem.write, "s3://kitchen/late", b"x", "", guard=taken_over)
+        time.sleep(3)
+        assert job.process.poll() is None, job.log
+        s3.start()
+        job.finish()
+    assert begun + rest.result() == large
+    assert "taken over" in str(late.exception()) and filesystem.stat("s3://kitchen/late") is None
+    assert rows("kitchen/shaken", filesystem=s3.files) == rows(tmp_path)
+    assert "Nothing new" in run(*arguments, "s3://kitchen/shaken", env=s3.env).stdout
+
+
+def test_a_whole_model_is_copied_from_a_prefix(s3, credentials, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    files = {"config.json": b"{}", "weights/model.safetensors": bytes(5_000_000)}
+    for name, content in files.items():
+        s3.put(f"kitchen/whole/{name}", content)
+    folder = fetch(find_named("s3://kitchen/whole"))
+    assert {name: (folder / name).read_bytes() for name in files} == files
+
+
+@pytest.mark.parametrize(
+    ("source", "out", "env", "words"),
+    [
+        ("s3://kitchen/in", "{folder}", {"AWS_SECRET_ACCESS_KEY": "not-the-secret"}, "credentials"),
+        ("s3://kitchen/in", "s3://kitchen/no", {"AWS_SECRET_ACCESS_KEY": "not-the-secret"}, "credentials"),
+        ("s3://kitchen/in", "s3://kitchen/no", {"AWS_ACCESS_KEY_ID": "not-the-key"}, "credentials"),
+        ("s3://pantry/in", "s3://kitchen/no", {}, "bucket pantry does not exist"),
+        ("s3://kitchen/in", "s3://pantry/out", {}, "bucket pantry does not exist"),
+        ("s3://kitchen/nothing-here", "s3://kitchen/no", {}, "Nothing could be read"),
+    ],
+)
+def test_a_wrong_address_or_key_fails_in_one_sentence(s3, tmp_path, source, out, env, words):
+    out = out.format(folder=tmp_path)
+    (line,) = run("extract", source, "-o", out, "--engine", "rules", status=1, env=s3.env | env).stderr.splitlines()
+    assert words in line and "not-the-" not in line and SECRET not in line

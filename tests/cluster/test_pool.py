@@ -1,0 +1,44 @@
+"""What runs where, for clusters of each shape."""
+
+import pytest
+
+from pipeline.cluster.connection import Cluster
+from pipeline.cluster.pool import plan_pool
+from pipeline.errors import UsageError
+from pipeline.settings import Settings
+
+
+def plan(cluster, **options):
+    settings = Settings(**options)
+    return plan_pool(settings.engine_options, settings.workers, cluster)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "options", "expected"),
+    [
+        ([(8, 0)], {}, ("transformers", 0, 1, 1)),
+        ([(8, 0), (8, 0)], {"engine": "vllm"}, ("vllm", 0, 1, 2)),
+        ([(8, 0), (16, 4)], {}, ("vllm", 1, 1, 4)),
+        ([(8, 0), (16, 4)], {"device": "cpu"}, ("transformers", 0, 1, 2)),
+        ([(8, 0)], {"device": "gpu"}, ("vllm", 1, 1, 8)),
+        ([(8, 0)], {"device": "gpu", "workers": (2, 30)}, ("vllm", 1, 2, 30)),
+        ([(16, 3), (16, 3)], {"tensor_parallel": 2}, ("vllm", 2, 1, 2)),
+        ([(16, 4)], {"device_map": "auto"}, ("transformers", 4, 1, 1)),
+        ([(8, 0)], {"device_map": "0,1", "device": "gpu"}, ("transformers", 2, 1, 8)),
+    ],
+)
+def test_auto_chooses_for_the_cluster(nodes, options, expected):
+    pool = plan(Cluster(tuple(nodes), private=False), **options)
+    assert (pool.options.engine, pool.gpus, pool.low, pool.high) == expected
+
+
+@pytest.mark.parametrize("options", [{"device": "gpu"}, {"quantization": "fp8"}])
+def test_a_private_ray_does_not_wait_for_gpus(options, monkeypatch):
+    monkeypatch.setattr("sys.platform", "linux")
+    with pytest.raises(UsageError, match="GPU"):
+        plan(Cluster(((2, 0),), private=True), **options)
+
+
+def test_auto_does_not_wait_for_a_larger_node():
+    with pytest.raises(UsageError, match="--device gpu to wait"):
+        plan(Cluster(((8, 1), (8, 1)), private=False), tensor_parallel=2)
