@@ -7,7 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from pipeline.measures.types import Measure
+from pipeline.measures.rows import from_row
+from pipeline.measures.types import Measure, OvenStage
 from pipeline.records import Record
 from pipeline.runtime.runner import Runner
 from pipeline.settings import Settings, split_keys
@@ -39,6 +40,15 @@ class Recipe:
     wait_seconds_max: float | None
     fingerprint: str | None
     extractor: str
+    oven_stages: list[OvenStage]
+    elapsed_seconds_min: float | None
+    elapsed_seconds_max: float | None
+    overnight: bool | None
+    declared_prep_seconds: float | None
+    declared_cook_seconds: float | None
+    declared_total_seconds: float | None
+    kept: dict[str, str | None]
+    run: str | None
 
 
 @dataclass(frozen=True)
@@ -66,10 +76,7 @@ def extract(recipes: Iterable[Any] | dict[str, Any] | str, **options: Any) -> li
 
     `options` are the fields of Settings. `model` may also be a loaded transformers model, with `tokenizer`.
     """
-    return [
-        Recipe(**row | {"measures": [Measure(**m | {"flags": tuple(m["flags"])}) for m in row["measures"]]})
-        for row in _run("extract", recipes, options).to_pylist()
-    ]
+    return [_recipe(row) for row in _run("extract", recipes, options).to_pylist()]
 
 
 def fill(texts: Iterable[Any] | dict[str, Any] | str, keys: Sequence[str] | str, **options: Any) -> list[Filled]:
@@ -111,6 +118,11 @@ def extract_dataset(dataset: Any, **options: Any) -> Any:
 
     parcels = dataset.map_batches(to_parcels, **flow.ARROW)
     return flow.process(parcels, np.array([], "S32"), task, model, pool, nodes).map_batches(to_rows, **flow.ARROW)
+
+
+def _recipe(row: dict[str, Any]) -> Recipe:
+    measures, stages = list(map(from_row, row["measures"])), [OvenStage(**stage) for stage in row["oven_stages"]]
+    return Recipe(**row | {"measures": measures, "oven_stages": stages, "kept": dict(row["kept"])})
 
 
 def _records(value: object, settings: Settings) -> list[Record]:

@@ -14,6 +14,8 @@ class Record:
     steps: tuple[str, ...] = ()
     text: str | None = None  # only where ReadOptions.wants_text
     error: str | None = None
+    declared: tuple[str | None, str | None, str | None] = (None, None, None)  # prep, cook and total time, as given
+    kept: tuple[tuple[str, str | None], ...] = ()  # the fields that --keep names
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,3 +23,6 @@ class ReadOptions:
     steps_field: str | None = None
     text_field: str | None = None
     wants_text: bool = False  # fill and generate read any text; extract reads recipes
+    encoding: str | None = None
+    id_field: str | None = None
+    keep: tuple[str, ...] = ()

@@ -50,6 +50,9 @@ class Settings:
     redo: bool = False
     steps_field: str | None = None
     text_field: str | None = None
+    encoding: str | None = None
+    id_field: str | None = None
+    keep: tuple[str, ...] = ()
 
     # extract
     ask_all: bool = False
@@ -91,7 +94,8 @@ class Settings:
 
     @property
     def read_options(self) -> ReadOptions:
-        return ReadOptions(self.steps_field, self.text_field, wants_text=self.task != "extract")
+        wants_text = self.task != "extract"
+        return ReadOptions(self.steps_field, self.text_field, wants_text, self.encoding, self.id_field, self.keep)
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():

@@ -63,6 +63,7 @@ def _add_job(parser: Parser, task: str) -> None:
     parser.add_argument("-o", "--output", required=task != "generate", metavar="OUT", help="a folder or prefix")
     parser.add_argument("--redo", action="store_true", help="replace what OUT holds, in place of resuming")
     parser.add_argument("--steps-field", metavar="NAME", help="the field that holds a recipe's steps")
+    parser.add_argument("--encoding", metavar="NAME", help="that of text files, such as cp1250 (default: detected)")
     if task != "extract":
         parser.add_argument("--text-field", metavar="NAME", help="the field that holds each record's text")
 

@@ -1,6 +1,5 @@
 """The value grammar and the role rules: plain Python, with one word list a language."""
 
-from pipeline.measures.kitchen.totals import totals
 from pipeline.measures.languages.wordlists import LANGUAGES, RULES_VERSION
 from pipeline.measures.quotes import read_quote
 from pipeline.measures.selection import select, sentence_starts
@@ -18,5 +17,4 @@ __all__ = [
     "read_quote",
     "select",
     "sentence_starts",
-    "totals",
 ]

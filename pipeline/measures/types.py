@@ -7,8 +7,29 @@ ROLES = {
     "temperature": ("oven", "stovetop", "grill", "appliance", "liquid", "food", "ambient"),
     "duration": ("cook", "prep", "wait", "storage", "timing"),
 }
+TIMER_ROLES = ("cook", "prep", "wait")
+QUOTES = ("action", "food", "until")
 
 Confidence = Literal["sure", "likely", "guess"]
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """Words of a measure's own step."""
+
+    char_start: int
+    char_end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """One figure or range of a temperature: `200C/180C fan/gas 6` has three."""
+
+    value_min: float | None
+    value_max: float | None
+    unit: str
+    mode: str | None = None  # "fan" or "conventional", where the text says so
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +51,23 @@ class Measure:
     per: str | None = None
     flags: tuple[str, ...] = ()
     found_by: str = "rules"
+    action: Quote | None = None
+    food: Quote | None = None
+    until: Quote | None = None
+    heat: int | None = None  # the index of the temperature that holds during this time
+    written: tuple[Written, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class OvenStage:
+    """What to set an oven to, and for how long."""
+
+    step: int
+    celsius: float | None
+    fan_celsius: float | None
+    seconds_min: float | None
+    seconds_max: float | None
+    until: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +91,17 @@ class Stray:
 
 
 @dataclass(frozen=True, slots=True)
+class Unread:
+    """A time or a heat whose figure cannot be read whole. It gets no value, and its row is `partial`."""
+
+    step: int
+    char_start: int
+    char_end: int
+
+
+@dataclass(frozen=True, slots=True)
 class Selection:
     language: str | None  # the word list that fits the text; None for a language that has none
     proposals: tuple[Proposal, ...]  # in reading order, never overlapping
     strays: tuple[Stray, ...]
+    unread: tuple[Unread, ...] = ()

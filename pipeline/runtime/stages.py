@@ -70,4 +70,4 @@ async def run(task: Task, engine: Engine | None, records: Iterable[Record], coun
 
 def _blank(column: pa.DataType) -> Any:
     """Lists are empty and structs hold nulls, so that neither is ever null itself."""
-    return () if pa.types.is_list(column) else {} if pa.types.is_struct(column) else None
+    return () if pa.types.is_list(column) or pa.types.is_map(column) else {} if pa.types.is_struct(column) else None

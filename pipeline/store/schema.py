@@ -1,34 +1,55 @@
 """The declared schemas of the output."""
 
+from collections.abc import Sequence
+
 import pyarrow as pa
 
-FORMAT_VERSION = "1"
+FORMAT_VERSION = "2"
 FORMAT_KEY = b"recipe_measures.format"
 
 _TEXT, _COUNT, _QUANTITY = pa.string(), pa.int32(), pa.float64()
 
+SPAN = pa.struct([("char_start", _COUNT), ("char_end", _COUNT)])
+QUOTE = pa.struct([*SPAN, ("text", _TEXT)])
+WRITTEN = pa.struct([("value_min", _QUANTITY), ("value_max", _QUANTITY), ("unit", _TEXT), ("mode", _TEXT)])
 MEASURE = pa.struct(
     [(name, _COUNT) for name in ("step", "char_start", "char_end")]
     + [(name, _TEXT) for name in ("text", "kind", "role", "level")]
     + [(f"{name}_{end}", _QUANTITY) for name in ("celsius", "seconds", "value") for end in ("min", "max")]
     + [("unit", _TEXT), ("per", _TEXT), ("flags", pa.list_(_TEXT)), ("found_by", _TEXT)]
+    + [(name, QUOTE) for name in ("action", "food", "until")]
+    + [("heat", _COUNT), ("written", pa.list_(WRITTEN))]
 )
-SPAN = pa.struct([("char_start", _COUNT), ("char_end", _COUNT)])
+OVEN_STAGE = pa.struct(
+    [("step", _COUNT)]
+    + [(name, _QUANTITY) for name in ("celsius", "fan_celsius", "seconds_min", "seconds_max")]
+    + [("until", _TEXT)]
+)
+DECLARED = tuple(f"declared_{name}_seconds" for name in ("prep", "cook", "total"))
 
-# Where a record is, as against what it says. These columns stay out of the fingerprint.
-PLACE = ("source_uri", "record", "id", "url")
+# What belongs to a record, as against what its steps say. These columns are never copied by a fingerprint.
+PLACE = ("source_uri", "record", "id", "url", *DECLARED, "kept", "run")
+
+Columns = Sequence[tuple[str, pa.DataType]]
 
 
-def _schema(about: list[tuple[str, pa.DataType]], results: list[tuple[str, pa.DataType]]) -> pa.Schema:
+def _schema(about: Columns, results: Columns, since_format_2: Columns = ()) -> pa.Schema:
+    """Format 1's columns keep their positions."""
     key = [("source_uri", _TEXT), ("record", _COUNT), ("id", _TEXT)]
     outcome, origin = [("status", _TEXT), ("error", _TEXT)], [("fingerprint", _TEXT), ("extractor", _TEXT)]
-    return pa.schema(key + about + outcome + results + origin, metadata={FORMAT_KEY: FORMAT_VERSION})
+    upkeep = [("kept", pa.map_(_TEXT, _TEXT)), ("run", _TEXT)]
+    columns = [*key, *about, *outcome, *results, *origin, *since_format_2, *upkeep]
+    return pa.schema(columns, metadata={FORMAT_KEY: FORMAT_VERSION})
 
 
 RECIPES = _schema(
     [("title", _TEXT), ("language", _TEXT), ("url", _TEXT), ("steps", pa.list_(_TEXT))],
     [("measures", pa.list_(MEASURE)), ("oven_celsius", _QUANTITY)]
     + [(f"{role}_seconds_{end}", _QUANTITY) for role in ("cook", "prep", "wait") for end in ("min", "max")],
+    [("oven_stages", pa.list_(OVEN_STAGE))]
+    + [(f"elapsed_seconds_{end}", _QUANTITY) for end in ("min", "max")]
+    + [("overnight", pa.bool_())]
+    + [(name, _QUANTITY) for name in DECLARED],
 )
 GENERATED = _schema([], [("prompt", _TEXT), ("text", _TEXT), ("finish_reason", _TEXT), ("prompt_cut", pa.bool_())])
 

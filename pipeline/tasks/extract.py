@@ -10,6 +10,8 @@ from typing import Any
 from pipeline import measures
 from pipeline.engines.types import Answer, Prompt, Sampling, Turn
 from pipeline.errors import UsageError
+from pipeline.measures import kitchen
+from pipeline.measures.rows import to_row
 from pipeline.measures.types import Measure, Proposal, Selection, Stray
 from pipeline.model.locate import Model
 from pipeline.records import Record
@@ -17,8 +19,6 @@ from pipeline.store import schema
 from pipeline.tasks import instructions, questions
 from pipeline.tasks.task import digest
 
-_FIELDS = [field.name for field in schema.MEASURE]
-_values = attrgetter(*_FIELDS)
 _ANSWER_OF = {code: answer for answer, code in questions.CODES.items()}
 _HEAD_STARTS = {"sure": 10.0, "likely": 6.0, "guess": 3.0}  # in logits, where `train` has measured none
 _STRAY_HEAD_START = 4.0  # most strays in training are measures that were left out, and most real ones are none
@@ -70,13 +70,17 @@ class Extract:
         found.sort(key=attrgetter("step", "char_start"))
         has_steps = any(step.strip() for step in record.steps)
         error = next((answer.error for answer in answers if answer.error), None)
+        for left in state.unread[:1]:
+            error = f"step {left.step + 1}: could not read {record.steps[left.step][left.char_start : left.char_end]!r}"
+        if has_steps and state.language is None:
+            error = "the language is not one that we list"
         counts["measures"] += len(found)
         counts["spans"] += len(state.proposals) + len(state.strays)
         counts["uncovered_language"] += has_steps and state.language is None
-        return measures.totals(found) | {
+        return kitchen.work_out(record.steps, state.language, found, set(), not error) | {
             "status": "partial" if error else "ok" if has_steps else "no_directions",
             "error": error,
-            "measures": [dict(zip(_FIELDS, _values(measure), strict=True)) for measure in found],
+            "measures": [to_row(measure) for measure in found],
         }
 
     def _prompt(self, steps: Sequence[str], item: Proposal | Stray, language: str | None) -> Prompt:

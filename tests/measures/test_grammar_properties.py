@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.measures import LANGUAGES, ROLES, read_quote, select, totals
+from pipeline.measures import LANGUAGES, ROLES, read_quote, select
 from pipeline.measures.durations import SECONDS
+from pipeline.measures.kitchen.totals import totals
 from pipeline.measures.languages.wordlists import load
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=300)

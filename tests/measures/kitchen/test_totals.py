@@ -2,7 +2,8 @@
 
 import pytest
 
-from pipeline.measures import select, totals
+from pipeline.measures import select
+from pipeline.measures.kitchen.totals import totals
 
 
 def totals_of(text):
