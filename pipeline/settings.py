@@ -135,16 +135,3 @@ class Settings:
             (self.seed is not None and not 0 <= self.seed < 2**63, "--seed must lie between 0 and 2**63 - 1."),
             ("" in self.stop, "--stop cannot be empty."),
         ]
-
-
-@dataclass(frozen=True)
-class Tuning:
-    """How `train` tunes."""
-
-    base: str = GENERAL_MODEL
-    layers: int = 16
-    rank: int = 16
-    epochs: int = 3
-    learning_rate: float = 3e-4
-    batch: int = 16
-    seed: int = 0

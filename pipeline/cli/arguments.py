@@ -3,7 +3,9 @@
 import argparse
 import re
 
-from pipeline.settings import CHOICES, GENERAL_MODEL, Settings, Tuning, split_keys
+from pipeline.cli import tuning
+from pipeline.cli.values import positive
+from pipeline.settings import CHOICES, GENERAL_MODEL, Settings, split_keys
 
 Parser = argparse.ArgumentParser
 
@@ -12,8 +14,7 @@ _COMMANDS = {
     "export": ("Write one row a measure, as Parquet, CSV or JSON Lines.", "export out measures.csv"),
     "show": ("Print the measures of an output as a table.", "show out"),
     "report": ("Write one HTML file to check a batch by.", "report out -o report.html"),
-    "evaluate": ("Score the rules alone, and with the model.", "evaluate examples/labelled.jsonl"),
-    "train": ("Tune a model on labelled recipes.", "train examples/labelled.jsonl --from default -o my-model"),
+    **tuning.COMMANDS,
     "serve": ("Answer over HTTP, with a page to try it on.", "serve --port 8000"),
     "fill": ("Fill the same JSON keys for each record.", "fill examples/messages.jsonl --keys city,time -o out"),
     "generate": ("Continue texts, or answer them.", "generate examples/prompts.txt --chat --max-new-tokens 40 -o out"),
@@ -45,12 +46,12 @@ def build_parser() -> Parser:
     for name in ("export", "show", "report"):
         sub[name].add_argument("out", metavar="OUT", help="the output of extract")
     sub["export"].add_argument("file", metavar="FILE", help="ends in .parquet, .csv or .jsonl")
-    sub["show"].add_argument("--limit", type=_positive, default=50, help="recipes to show (default: 50)")
+    sub["show"].add_argument("--limit", type=positive, default=50, help="recipes to show (default: 50)")
     sub["report"].add_argument("-o", "--output", required=True, metavar="FILE.html")
     _add_fill(sub["fill"])
     _add_generate(sub["generate"])
-    _add_evaluate(sub["evaluate"])
-    _add_train(sub["train"])
+    tuning.add_evaluate(sub["evaluate"])
+    tuning.add_train(sub["train"])
     _add_serve(sub["serve"])
     return parser
 
@@ -102,26 +103,6 @@ def _add_generate(parser: Parser) -> None:
     add("--stop", action="append", metavar="TEXT", help="end before this text; may be given several times")
 
 
-def _add_evaluate(parser: Parser) -> None:
-    parser.add_argument("labels", metavar="LABELS.jsonl", help="recipes with their right measures")
-    parser.add_argument("--errors", type=int, default=0, metavar="N", help="show this many disagreements")
-    parser.add_argument("--simulate-fp8", action="store_true", help="round weights and activations as vLLM's fp8 does")
-    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
-
-
-def _add_train(parser: Parser) -> None:
-    add = parser.add_argument
-    add("labels", nargs="+", metavar="LABELS", help="labelled recipes (.jsonl), marked lines (.txt) or offsets (.tsv)")
-    add("-o", "--output", required=True, metavar="DIR")
-    add("--texts", nargs="+", default=[], metavar="INPUT", help="the recipes that offsets refer to")
-    add("--from", dest="start_from", metavar="DIR|default", help="go on from a tuned model, in place of a base")
-    add("--rehearse", nargs="+", default=[], metavar="LABELS", help="what that model has learnt; a fifth is repeated")
-    add("--base", default=Tuning.base, help="the model to tune (default: %(default)s)")
-    add("--layers", type=_positive, default=Tuning.layers, help="how many of its layers to keep (default: %(default)s)")
-    add("--learning-rate", type=float, default=Tuning.learning_rate, help="default: %(default)s")
-    add("--epochs", type=_positive, default=Tuning.epochs, help="default: %(default)s")
-
-
 def _add_serve(parser: Parser) -> None:
     add = parser.add_argument
     add("--host", default="127.0.0.1", help="any address but loopback needs a token in RECIPE_MEASURES_TOKEN")
@@ -134,9 +115,3 @@ def _workers(text: str) -> tuple[int, int]:
     if not (match := re.fullmatch(r"(\d+)(?::(\d+))?", text)):
         raise argparse.ArgumentTypeError(f"expected MIN:MAX, such as 1:4, not {text!r}")
     return int(match[1]), int(match[2] or match[1])
-
-
-def _positive(text: str) -> int:
-    if not text.isdigit() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a whole number of 1 or more, not {text!r}")
-    return int(text)

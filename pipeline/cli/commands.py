@@ -7,7 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from pipeline.errors import JobError, UsageError
-from pipeline.settings import Settings, Tuning
+from pipeline.settings import Settings
 
 
 def extract(arguments: Namespace, settings: Settings) -> None:
@@ -75,26 +75,6 @@ def report(arguments: Namespace, settings: Settings) -> None:
     tables = read_output(arguments.out)
     write_report((batch for table in tables for batch in table.to_batches()), Path(arguments.output), arguments.out)
     print(f"Report: {arguments.output}")
-
-
-def evaluate(arguments: Namespace, settings: Settings) -> None:
-    from pipeline.cli.scores import print_figures
-    from pipeline.tuning.evaluate import evaluate
-
-    figures, mistakes = evaluate(Path(arguments.labels), settings, arguments.simulate_fp8)
-    if arguments.json:
-        print(json.dumps(figures))
-    else:
-        print_figures(figures, mistakes[: arguments.errors])
-
-
-def train(arguments: Namespace, settings: Settings) -> None:
-    from pipeline.tuning.train import train
-
-    tuning = Tuning(arguments.base, arguments.layers, epochs=arguments.epochs, learning_rate=arguments.learning_rate)
-    labels, rehearse = list(map(Path, arguments.labels)), list(map(Path, arguments.rehearse))
-    train(labels, arguments.texts, Path(arguments.output), tuning, arguments.start_from, rehearse)
-    print(f"Use it with --model {Path(arguments.output).absolute()}")
 
 
 def serve(arguments: Namespace, settings: Settings) -> None:

@@ -15,11 +15,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
 
     def run() -> None:
-        from pipeline.cli import commands
+        from pipeline.cli import commands, tuning
 
         given = {field.name: getattr(arguments, field.name, None) for field in fields(Settings)}
         settings = Settings.of(**{name: value for name, value in given.items() if value is not None})
-        getattr(commands, arguments.command)(arguments, settings)
+        getattr(tuning if arguments.command in tuning.COMMANDS else commands, arguments.command)(arguments, settings)
 
     if not (getattr(arguments, "inputs", None) and arguments.output):
         return guarded(run)

@@ -12,8 +12,8 @@ import torch
 from pipeline.errors import UsageError
 from pipeline.model import adapter
 from pipeline.model.locate import Model, fetch, find_named
-from pipeline.settings import Tuning
 from pipeline.tasks import questions
+from pipeline.tuning.options import Tuning
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,11 @@ from pipeline.measures.types import Proposal, Stray
 from pipeline.model import adapter
 from pipeline.model.locate import find_named
 from pipeline.runtime import start
-from pipeline.settings import Tuning
 from pipeline.tasks import questions
 from pipeline.tuning.calibration import Trial, best_head_start, mistakes
 from pipeline.tuning.fit import Example, Learner
 from pipeline.tuning.labels import Labelled, read_labels, read_texts
+from pipeline.tuning.options import Tuning
 
 _SURE_SHARE = 0.3  # of the spans that the rules are sure of, and right about; they are asked only with --ask-all
 _FEW = 200  # a set with fewer texts has none to spare

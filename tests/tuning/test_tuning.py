@@ -8,10 +8,11 @@ import pytest
 
 import pipeline
 from pipeline.model import adapter
-from pipeline.settings import Settings, Tuning
+from pipeline.settings import Settings
 from pipeline.tuning.calibration import Trial, best_head_start, mistakes
 from pipeline.tuning.evaluate import evaluate
 from pipeline.tuning.labels import read_labels
+from pipeline.tuning.options import Tuning
 from pipeline.tuning.scoring import model_changes, score
 from pipeline.tuning.train import train
 from tests.support.processes import ROOT, run

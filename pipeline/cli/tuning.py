@@ -1,0 +1,54 @@
+"""The commands `train` and `evaluate`, with their arguments."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pipeline.cli.values import positive
+from pipeline.settings import Settings
+from pipeline.tuning.options import Tuning
+
+COMMANDS = {
+    "evaluate": ("Score the rules alone, and with the model.", "evaluate examples/labelled.jsonl"),
+    "train": ("Tune a model on labelled recipes.", "train examples/labelled.jsonl --from default -o my-model"),
+}
+
+
+def add_evaluate(parser: ArgumentParser) -> None:
+    parser.add_argument("labels", metavar="LABELS.jsonl", help="recipes with their right measures")
+    parser.add_argument("--errors", type=int, default=0, metavar="N", help="show this many disagreements")
+    parser.add_argument("--simulate-fp8", action="store_true", help="round weights and activations as vLLM's fp8 does")
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+
+
+def add_train(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("labels", nargs="+", metavar="LABELS", help="labelled recipes (.jsonl), marked lines (.txt) or offsets (.tsv)")
+    add("-o", "--output", required=True, metavar="DIR")
+    add("--texts", nargs="+", default=[], metavar="INPUT", help="the recipes that offsets refer to")
+    add("--from", dest="start_from", metavar="DIR|default", help="go on from a tuned model, in place of a base")
+    add("--rehearse", nargs="+", default=[], metavar="LABELS", help="what that model has learnt; a fifth is repeated")
+    add("--base", default=Tuning.base, help="the model to tune (default: %(default)s)")
+    add("--layers", type=positive, default=Tuning.layers, help="how many of its layers to keep (default: %(default)s)")
+    add("--learning-rate", type=float, default=Tuning.learning_rate, help="default: %(default)s")
+    add("--epochs", type=positive, default=Tuning.epochs, help="default: %(default)s")
+
+
+def evaluate(arguments: Namespace, settings: Settings) -> None:
+    from pipeline.cli.scores import print_figures
+    from pipeline.tuning.evaluate import evaluate
+
+    figures, mistakes = evaluate(Path(arguments.labels), settings, arguments.simulate_fp8)
+    if arguments.json:
+        print(json.dumps(figures))
+    else:
+        print_figures(figures, mistakes[: arguments.errors])
+
+
+def train(arguments: Namespace, settings: Settings) -> None:
+    from pipeline.tuning.train import train
+
+    tuning = Tuning(arguments.base, arguments.layers, epochs=arguments.epochs, learning_rate=arguments.learning_rate)
+    labels, rehearse = list(map(Path, arguments.labels)), list(map(Path, arguments.rehearse))
+    train(labels, arguments.texts, Path(arguments.output), tuning, arguments.start_from, rehearse)
+    print(f"Use it with --model {Path(arguments.output).absolute()}")
