@@ -1,6 +1,7 @@
 """One input record, whatever shape it was stored in."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +17,17 @@ class Record:
     error: str | None = None
     declared: tuple[str | None, str | None, str | None] = (None, None, None)  # prep, cook and total time, as given
     kept: tuple[tuple[str, str | None], ...] = ()  # the fields that --keep names
+    own_id: bool = False  # the id is from a field, and not made from the file's name
+    lacks: tuple[str, ...] = ()  # of the fields that --id-field, --steps-field and --keep name
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """What a reader has to say about a file, or a member of an archive, beside its records."""
+
+    uri: str
+    kind: Literal["skipped", "encoding"]
+    detail: str  # why it was skipped, as one of a few fixed phrases; or an encoding other than UTF-8
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,7 +41,7 @@ def decompressed(kind: str, head: bytes, rest: IO[bytes], allowance: Allowance) 
 def zip_members(stream: BinaryIO, allowance: Allowance) -> Iterator[Member]:
     with zipfile.ZipFile(stream) as archive:
         if {"[Content_Types].xml", "META-INF/manifest.xml"} & set(archive.namelist()):
-            raise NotRecipes("this is an office document; save a spreadsheet as CSV")
+            raise NotRecipes("an office document", "save a spreadsheet as CSV")
         for info in archive.infolist():
             if not info.is_dir():
                 yield _zip_name(info), partial(_open_zip_member, archive, info, allowance)

@@ -1,10 +1,12 @@
 """Bytes to text, in the encodings that editors and spreadsheets save."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 from typing import TextIO
 
+from pipeline.errors import UsageError
 from pipeline.sources import limits
 from pipeline.sources.entries import Unreadable
 
@@ -55,6 +57,18 @@ def encoding_of(head: bytes) -> str:
     except UnicodeDecodeError:
         return next((encoding for sign, encoding in _DEGREE_SIGNS if sign.search(head)), "utf-8")
     return "utf-8"
+
+
+def check_encoding(name: str) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except (LookupError, ValueError):
+        raise UsageError(f"{name!r} is not an encoding; try utf-8, windows-1252, mac-roman or shift-jis.") from None
+
+
+def text_of(data: bytes, encoding: str | None = None) -> str:
+    """A whole file, decoded as any input is."""
+    return data.decode(encoding or encoding_of(data), ERRORS).removeprefix("\ufeff")
 
 
 def is_binary(text: str) -> bool:

@@ -7,8 +7,8 @@ from pipeline.records import ReadOptions
 from pipeline.sources import limits
 from pipeline.sources.entries import Entry, Unreadable
 from pipeline.sources.fields import layout_of, missing_field
-from pipeline.sources.recipes import Fields, entry_of, entry_of_text
-from pipeline.sources.steps import kind_of
+from pipeline.sources.recipes import entry_of, entry_of_text
+from pipeline.sources.values import Fields, kind_of
 
 _RECIPE_TYPE = re.compile(r"(?<![a-z])recipe(?![a-z])", re.IGNORECASE)
 
@@ -28,7 +28,8 @@ def why_not(value: object, options: ReadOptions) -> Entry:
     if isinstance(value, dict):
         names = list(map(str, value))
         fields = dict(zip(names, value.values(), strict=True))
-        return Entry(entry_of(fields, layout_of(names, options), options).id, error=missing_field(names, options))
+        entry = entry_of(fields, layout_of(names, options), options)
+        return Entry(entry.id, error=missing_field(names, options), kept=entry.kept)
     wanted = "a 'text' field" if options.wants_text else "a 'directions' field"
     return Entry(error=f"expected an object with {wanted}, found {kind_of(value)}")
 

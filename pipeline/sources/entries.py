@@ -11,6 +11,9 @@ class Entry(NamedTuple):
     steps: tuple[str, ...] = ()
     text: str | None = None
     error: str | None = None
+    declared: tuple[str | None, str | None, str | None] = (None, None, None)
+    kept: tuple[tuple[str, str | None], ...] = ()
+    lacks: tuple[str, ...] = ()
 
     def at(self, place: str) -> "Entry":
         """Says where an error is."""
@@ -23,6 +26,10 @@ class Unreadable(Exception):
 
 class NotRecipes(Exception):
     """The file holds something else. It is skipped, unless the user named it."""
+
+    def __init__(self, reason: str, advice: str = "") -> None:
+        super().__init__(f"this is {reason}{advice and '; '}{advice}")
+        self.reason = reason  # one of a few fixed phrases, so that a run can count by it
 
 
 def valid_utf8(text: str) -> str:

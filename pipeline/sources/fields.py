@@ -1,12 +1,13 @@
 """Which of a record's fields, or a table's columns, holds what."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
 from pipeline.records import ReadOptions
+from pipeline.sources.declared import TimeField, time_fields
+from pipeline.sources.values import plain_name
 
 # Best first, and as `plain_name` spells them.
 _STEPS = (
@@ -16,6 +17,7 @@ _STEPS = (
     *("instrucciones", "preparación", "mododepreparo", "preparazione", "procedimento", "instruktioner"),
     *("fremgangsmåde", "fremgangsmåte", "préparation", "preparation"),
 )
+_ID = ("id", "recipeid", "idmeal")
 _TITLE = ("title", "name", "recipename", "recipetitle", "headline", "titel", "titre", "título", "titolo")
 _LANGUAGE = ("language", "inlanguage", "lang")
 _URL = ("url", "sourceurl", "orgurl", "recipeurl", "link")
@@ -23,7 +25,6 @@ _INGREDIENTS = ("ingredients", "recipeingredient", "recipeingredients", "ingredi
 _TEXT = ("text", "prompt", "message")
 _HINTS = ("title", "recipename", "servings", "recipeyield", "cooktime", "preptime", "totaltime", "cuisine")
 _NUMBERED_STEP = re.compile(r"(?:step|directions?|instructions?)(\d{1,3})")
-_PUNCTUATION = re.compile(r"[^\w@$]|_")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,9 @@ class Layout:
     steps: tuple[str, ...]
     numbered_steps: tuple[str, ...]  # `Step 1`, `Step 2`: one column a step
     text: tuple[str, ...]
+    times: tuple[TimeField, ...]
+    kept: tuple[tuple[str, str | None], ...]  # each name given to --keep, and the record's spelling of it
+    lacks: tuple[str, ...]
     has_content: bool  # the field that the task needs is there
     hints_at_recipe: bool
 
@@ -46,10 +50,11 @@ class Layout:
         groups = (self.id, self.title, self.language, self.url, self.ingredients, self.steps, self.numbered_steps)
         return tuple(dict.fromkeys(name for group in (*groups, self.text) for name in group))
 
-
-def plain_name(name: str) -> str:
-    """`recipe_instructions`, `Recipe Instructions` and `recipeInstructions` are one name."""
-    return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", name).casefold()) or name
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """All that a table's reader must fetch."""
+        more = [name for _, name, _ in self.times] + [name for _, name in self.kept if name is not None]
+        return tuple(dict.fromkeys((*self.used, *more)))
 
 
 def layout_of(names: Iterable[str], options: ReadOptions) -> Layout:
@@ -76,7 +81,7 @@ def _layout(names: tuple[str, ...], options: ReadOptions) -> Layout:
     numbered = () if steps else find(*(plain for _, plain in numbers))
     text = () if not options.wants_text else chosen(options.text_field) if options.text_field else find(*_TEXT)
     return Layout(
-        id=("id",) if "id" in names else find("id"),
+        id=chosen(options.id_field) if options.id_field else ("id",) if "id" in names else find(*_ID),
         title=find(*_TITLE),
         language=find(*_LANGUAGE),
         url=find(*_URL),
@@ -84,6 +89,9 @@ def _layout(names: tuple[str, ...], options: ReadOptions) -> Layout:
         steps=steps,
         numbered_steps=numbered,
         text=text,
+        times=() if options.wants_text else time_fields(names),
+        kept=tuple((field, next(iter(chosen(field)), None)) for field in options.keep),
+        lacks=tuple(field for field in (options.steps_field, *options.keep) if field and not chosen(field)),
         has_content=bool(text if options.wants_text and options.text_field else text or steps or numbered),
         hints_at_recipe=bool(find(*_HINTS)) and "$schema" not in spellings,
     )

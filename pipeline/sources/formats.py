@@ -23,7 +23,7 @@ def read_text_file(head: bytes, rest: IO[bytes], path: str, options: ReadOptions
     if not is_json and is_binary(start):
         if suffix in names.DATA:
             raise Unreadable(f"the content is not what a .{suffix} file holds; the file is damaged or misnamed")
-        raise NotRecipes("this is a binary file, not JSON, CSV, Parquet, a web page or an archive")
+        raise NotRecipes("a binary file of no known format")
     check_script(head, encoding)
     if is_whole and (not start or _EMPTY_LIST.fullmatch(start)):
         raise Unreadable("the file holds an empty list" if start else "the file is empty")
@@ -52,12 +52,10 @@ def read_text_file(head: bytes, rest: IO[bytes], path: str, options: ReadOptions
         return plain.read_texts(text(), options)
     if named and plain.looks_like_list(head):
         name = path.rpartition("/")[2]
-        raise NotRecipes(f"this is a list of paths, not a recipe; to read the files in it, pass it as @FILE: @{name}")
+        raise NotRecipes("a list of paths", f"to read the files in it, pass it as @FILE: @{name}")
     if named and suffix in names.PROSE and not names.is_paperwork(path):
         return plain.read_prose(text(), options)
-    raise NotRecipes(
-        "this is not a recipe file: expected JSON, JSON Lines, CSV, TSV, Parquet, a web page or an archive"
-    )
+    raise NotRecipes("not a recipe file", "expected JSON, JSON Lines, CSV, TSV, Parquet, a web page or an archive")
 
 
 def _may_be_page(suffix: str, start: str) -> bool:

@@ -104,7 +104,7 @@ def _top_value(cursor: Cursor, options: ReadOptions, is_first: bool) -> Iterator
     elif not is_first or (cursor.peek() == "{" and not is_other_node(value)):
         yield why_not(value, options).at(place)
     elif isinstance(value, dict) and value:
-        raise NotRecipes(f"this JSON is not a recipe: {why_not(value, options).error}")
+        raise NotRecipes("JSON that is not a recipe", str(why_not(value, options).error))
     else:
         raise Unreadable(why_not(value, options).at(place).error)
 
@@ -142,7 +142,7 @@ def _array(cursor: Cursor, options: ReadOptions) -> Iterator[Entry]:
     if not found and broken:
         raise Unreadable(broken)
     if not found:
-        raise NotRecipes("this JSON list holds no recipe" + (f"; {waiting[0].error}" if waiting else ""))
+        raise NotRecipes("a JSON list with no recipe", str(waiting[0].error) if waiting else "")
 
 
 def _envelope(cursor: Cursor, options: ReadOptions, problem: Unreadable) -> Iterator[Entry]:

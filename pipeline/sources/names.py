@@ -16,21 +16,25 @@ _IGNORED_SUFFIX = re.compile(
     "jpe?g|jfif|png|gif|webp|avif|hei[cf]|bmp|tiff?|ico|svg|psd|mp[34]|m4[av]|mov|avi|mkv|webm|wav|ogg|flac"
     "|pdf|docx?|pptx?|woff2?|ttf|otf|eot|css|js|map|pyc?|sh|exe|dll|so|lnk|crc|swp|tmp|bak|part|crdownload"
 )
-_IGNORED_FOLDERS = frozenset({"__MACOSX", ".git", ".ipynb_checkpoints", "__pycache__", "node_modules"})
+_IGNORED_FOLDERS = frozenset({"__MACOSX", "__pycache__", "node_modules"})
 _IGNORED_NAMES = frozenset({"thumbs.db", "desktop.ini", "_success", "_metadata", "_common_metadata"})
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|changelog|notice)(\.(md|txt|rst|markdown))?", re.IGNORECASE)
 
 
-def is_ignored(path: str) -> bool:
-    """Whether a folder listing skips this file without opening it."""
+def why_ignored(path: str) -> str | None:
+    """Why a file is skipped without being opened, given its path inside a folder or an archive."""
     *folders, name = path.split("/")
-    return (
-        name.startswith((".", "~$"))
-        or name.lower() in _IGNORED_NAMES
-        or is_paperwork(name)
-        or _IGNORED_SUFFIX.fullmatch(suffix_of(name)) is not None
-        or not _IGNORED_FOLDERS.isdisjoint(folders)
-    )
+    if name.startswith((".", "~$")) or any(folder.startswith(".") and folder.strip(".") for folder in folders):
+        return "hidden"
+    if name.lower() in _IGNORED_NAMES or not _IGNORED_FOLDERS.isdisjoint(folders):
+        return "a system file"
+    if is_paperwork(name):
+        return "a README or licence"
+    return "a kind of file that is not read" if _IGNORED_SUFFIX.fullmatch(suffix_of(name)) else None
+
+
+def is_ignored(path: str) -> bool:
+    return why_ignored(path) is not None
 
 
 def is_paperwork(path: str) -> bool:
@@ -55,6 +59,20 @@ def default_id(path: str) -> str:
     if (stem.lower(), suffix.lower()) == ("recipe", "json"):
         return path.rpartition("/")[0].rpartition("/")[2] or stem
     return stem
+
+
+def member_path(archive: str, name: str) -> str:
+    return f"{stem_of(archive)}/{name}"
+
+
+def is_default_id(record_id: str, uri: str, record: int | None) -> bool:
+    """Whether a stored row's id is the one that its file's name gives."""
+    # Any `!` may be part of a name, or stand before a member's; and `~2` may be either too.
+    path = path_of(uri)
+    outer, mark, member = path.rpartition("!")
+    paths = [path, *([member_path(outer.rpartition("!")[2], member)] if mark else [])]
+    stems = {default_id(name) for path in paths for name in (path, re.sub(r"~\d+$", "", path))}
+    return any(record_id == f"{stem}#{record}" or (record_id == stem and not record) for stem in stems)
 
 
 def _split(path: str) -> tuple[str, str]:

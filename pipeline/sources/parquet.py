@@ -25,7 +25,8 @@ def read_parquet(stream: BinaryIO, options: ReadOptions) -> Iterator[Entry]:
     layout = layout_of(names, options)
     if not layout.has_content:
         raise Unreadable(missing_field(names, options, "column"))
-    columns = [name for name in layout.used if options.wants_text or name not in layout.ingredients]
+    unused = () if options.wants_text else set(layout.ingredients) - {name for _, name in layout.kept}
+    columns = [name for name in layout.columns if name not in unused]
     layout = layout_of(columns, options)
     row = 0
     for index in range(file.num_row_groups):

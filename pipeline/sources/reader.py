@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import BinaryIO
 
-from pipeline.records import ReadOptions, Record
+from pipeline.records import Note, ReadOptions, Record
 from pipeline.sources import archives, limits, names
 from pipeline.sources.documents import is_other_node, recipes_in, why_not
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable, valid_utf8
@@ -18,6 +18,7 @@ from pipeline.sources.formats import read_text_file
 from pipeline.sources.parquet import read_parquet
 from pipeline.sources.recipes import entry_of_text
 from pipeline.sources.streams import HEAD_SIZE, Allowance, seekable_copy
+from pipeline.sources.values import as_builtin
 
 # What the standard library raises for damaged bytes. StorageError is none of these, so it passes through.
 _DAMAGE = (
@@ -27,13 +28,16 @@ _DAMAGE = (
 _FAULTS: tuple[type[Exception], ...] = (Unreadable, *_DAMAGE)
 
 
-def read_records(stream: BinaryIO, uri: str, options: ReadOptions, named: bool = False) -> Iterator[Record]:
+def read_records(
+    stream: BinaryIO, uri: str, options: ReadOptions, named: bool = False, note: Callable[[Note], object] | None = None
+) -> Iterator[Record]:
     """Every record in a file. Bad content gives error records; only a StorageError from the stream is raised.
 
-    A file that holds something else gives nothing, or an error record where the user `named` it.
+    A file that holds something else gives only a `note`, or an error record where the user `named` it.
     """
     uri = valid_utf8(uri)
-    return _Input(stream, options).read(lambda: stream, uri, names.path_of(uri), named, depth=0)
+    file = _Input(stream, options, note or (lambda _: None))
+    return file.read(lambda: stream, uri, names.path_of(uri), named, depth=0)
 
 
 def records_from_value(value: object, uri: str, options: ReadOptions) -> list[Record]:
@@ -42,7 +46,8 @@ def records_from_value(value: object, uri: str, options: ReadOptions) -> list[Re
     def entries_of(item: object) -> list[Entry]:
         return [entry_of_text(item, options)] if isinstance(item, str) else recipes_in(item, options)
 
-    if isinstance(value, list | tuple):
+    value = as_builtin(value)
+    if isinstance(value, list):
         found = [entries_of(item) for item in value]
         is_json_ld = any(inside and is_other_node(item) for item, inside in zip(value, found, strict=True))
         entries = [
@@ -53,13 +58,17 @@ def records_from_value(value: object, uri: str, options: ReadOptions) -> list[Re
         ]
     else:
         entries = entries_of(value) or [why_not(value, options)]
+    if options.id_field:  # a run counts such records in its summary, but a call has none
+        lack = f"no id in a field {options.id_field!r}"
+        entries = [entry if entry.id or entry.error else entry._replace(error=lack) for entry in entries]
     return list(_keyed(entries, uri, names.path_of(uri)))
 
 
 class _Input:
     """One input file, and what its nested archives share."""
 
-    def __init__(self, stream: BinaryIO, options: ReadOptions) -> None:
+    def __init__(self, stream: BinaryIO, options: ReadOptions, note: Callable[[Note], object]) -> None:
+        self._note = note
         self._stream = stream
         self._options = options
         self._allowance: Allowance | None = None
@@ -71,6 +80,8 @@ class _Input:
         except NotRecipes as problem:
             if named:
                 yield Record(uri, None, names.default_id(path), error=_words(problem))
+            else:
+                self._note(Note(uri, "skipped", problem.reason))
         except _FAULTS as problem:
             yield Record(uri, None, names.default_id(path), error=_words(problem))
 
@@ -99,15 +110,16 @@ class _Input:
         found = False
         for name, opened in members:
             self._unpacking().spend(0)  # once the allowance is gone, one error stands for all the rest
-            if names.is_ignored(name):
-                continue
             name = valid_utf8(name)
-            member_path = f"{names.stem_of(path)}/{name}"
+            if reason := names.why_ignored(name):
+                self._note(Note(f"{uri}!{name}", "skipped", reason))
+                continue
+            member_path = names.member_path(path, name)
             for record in self.read(opened, self._unique(f"{uri}!{name}"), member_path, False, depth + 1):
                 found = True
                 yield record
         if not found:
-            raise NotRecipes("this archive holds no recipe file")
+            raise NotRecipes("an archive with no recipe file")
 
     def _unique(self, uri: str) -> str:
         """An archive may hold one name twice; the second gets `~2`."""
@@ -164,9 +176,8 @@ def _to_the_fault(entries: Iterable[Entry]) -> Iterator[Entry]:
 
 def _record(entry: Entry, uri: str, index: int, default_id: str) -> Record:
     error = entry.error and valid_utf8(entry.error)
-    return Record(
-        uri, index, entry.id or default_id, entry.title, entry.language, entry.url, entry.steps, entry.text, error
-    )
+    content = (entry.title, entry.language, entry.url, entry.steps, entry.text, error, entry.declared, entry.kept)
+    return Record(uri, index, entry.id or default_id, *content, own_id=bool(entry.id), lacks=entry.lacks)
 
 
 def _words(problem: Exception) -> str:

@@ -1,62 +1,60 @@
 """One parsed object or table row, as an entry."""
 
-from decimal import Decimal
-from typing import Any
-from uuid import UUID
-
 from pipeline.records import ReadOptions
+from pipeline.sources.declared import declared_in
 from pipeline.sources.entries import Entry, Unreadable, valid_utf8
-from pipeline.sources.fields import Layout, missing_field
+from pipeline.sources.fields import Layout, layout_of, missing_field
 from pipeline.sources.html_text import strip_markup
-from pipeline.sources.steps import check_size, kind_of, list_in_cell, read_steps
-
-Fields = dict[str, Any]
+from pipeline.sources.steps import check_size, list_in_cell, read_steps
+from pipeline.sources.values import Fields, kind_of, scalar, verbatim, without_credentials
 
 _INGREDIENT_KEYS = ("originalText", "original_text", "display", "text", "note", "name")
 
 
 def entry_of(fields: Fields, layout: Layout, options: ReadOptions) -> Entry:
-    title = _label(fields, layout.title)
-    if title:
-        title = strip_markup(title).strip() or None
-    labels = (_label(fields, layout.id), title, _label(fields, layout.language), _label(fields, layout.url))
+    own_id, title, url = _label(fields, layout.id), _label(fields, layout.title), _label(fields, layout.url)
+    steps: tuple[str, ...] = ()
+    text = error = None
     try:
         if options.wants_text:
-            return Entry(*labels, text=_text(fields, layout, options))
-        if options.steps_field and not layout.has_content:
-            raise Unreadable(missing_field(fields, options))
-        return Entry(*labels, steps=_steps(fields, layout))
+            text = _text(fields, layout, options)
+        elif options.steps_field and not layout.has_content:
+            error = missing_field(fields, options)
+        else:
+            steps = _steps(fields, layout)
     except Unreadable as problem:
-        return Entry(*labels, error=str(problem))
+        error = str(problem)
+    lacks_id = options.id_field and not own_id and options.id_field not in layout.lacks
+    return Entry(
+        id=own_id,
+        title=(strip_markup(title).strip() or None) if title else None,
+        language=_label(fields, layout.language),
+        url=url and without_credentials(url),
+        steps=steps,
+        text=text,
+        error=error,
+        declared=declared_in(fields, layout.times),
+        kept=tuple((given, None if name is None else verbatim(fields[name])) for given, name in layout.kept),
+        lacks=(str(options.id_field), *layout.lacks) if lacks_id else layout.lacks,
+    )
 
 
 def entry_of_text(text: str, options: ReadOptions) -> Entry:
     """A bare string: the text itself, or a recipe's method."""
+    blank = entry_of({}, layout_of((), options), options)._replace(error=None)
     try:
         if options.wants_text:
-            return Entry(text=_checked_text(text, "text"))
-        return Entry(steps=read_steps(text, "text"))
+            return blank._replace(text=_checked_text(text, "text"))
+        return blank._replace(steps=read_steps(text, "text"))
     except Unreadable as problem:
-        return Entry(error=str(problem))
+        return blank._replace(error=str(problem))
 
 
 def _label(fields: Fields, names: tuple[str, ...]) -> str | None:
     for name in names:
-        if text := _scalar(fields[name]):
+        if text := scalar(fields[name]):
             return text
     return None
-
-
-def _scalar(value: object) -> str | None:
-    if isinstance(value, list) and value:
-        value = value[0]
-    if isinstance(value, dict):  # JSON-LD's values and languages, MongoDB's ids
-        value = next((value[key] for key in ("@value", "alternateName", "name", "$oid") if key in value), None)
-    if isinstance(value, str):
-        return valid_utf8(value.strip())
-    if isinstance(value, float):
-        return None if value != value else str(int(value) if value.is_integer() else value)
-    return str(value) if isinstance(value, int | Decimal | UUID) and not isinstance(value, bool) else None
 
 
 def _steps(fields: Fields, layout: Layout, keep_markup: bool = False) -> tuple[str, ...]:
@@ -91,7 +89,7 @@ def _field_text(value: object, name: str) -> str:
         return value
     if isinstance(value, list):
         return "\n".join(read_steps(value, name, keep_markup=True))
-    if isinstance(value, dict) or (number := _scalar(value)) is None:
+    if isinstance(value, dict) or (number := scalar(value)) is None:
         raise Unreadable(f"{name!r} is {kind_of(value)}; it must be text")
     return number
 

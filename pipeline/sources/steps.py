@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from pipeline.sources import limits
 from pipeline.sources.entries import Unreadable, valid_utf8
-from pipeline.sources.fields import plain_name
 from pipeline.sources.html_text import strip_markup
+from pipeline.sources.values import kind_of, plain_name
 
 _SECTION_KEYS = ("itemlistelement", "steps", "instructions", "directions", "items", "item")
 _TEXT_KEYS = ("text", "instruction", "direction", "step", "description", "displaytext", "content", "body", "@value")
@@ -39,14 +39,6 @@ def read_steps(value: object, field: str, keep_markup: bool = False) -> tuple[st
 def check_size(characters: int, field: str) -> None:
     if characters > limits.TEXT_SIZE:
         raise Unreadable(f"{field!r} is longer than the limit of {limits.TEXT_SIZE:,} characters")
-
-
-def kind_of(value: object) -> str:
-    """A value's type, in JSON's words."""
-    if value is None or isinstance(value, bool):
-        return json.dumps(value)
-    kinds = {str: "a string", int: "a number", float: "a number", list: "a list", dict: "an object"}
-    return kinds.get(type(value), f"a value of type {type(value).__name__}")
 
 
 def list_in_cell(text: str, field: str) -> object:

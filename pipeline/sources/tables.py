@@ -13,8 +13,9 @@ from pipeline.records import ReadOptions
 from pipeline.sources import limits
 from pipeline.sources.charsets import lines_of
 from pipeline.sources.entries import Entry, Unreadable
-from pipeline.sources.fields import Layout, layout_of, missing_field, plain_name
+from pipeline.sources.fields import Layout, layout_of, missing_field
 from pipeline.sources.recipes import entry_of
+from pipeline.sources.values import plain_name
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # in a table of one column, a comma is part of the text
@@ -77,7 +78,7 @@ def read_table(text: TextIO, header: Header, options: ReadOptions) -> Iterator[E
         names.count(content[0]) > 1 or content[0] not in (options.steps_field, options.text_field)
     ):
         raise Unreadable(f"line {header.last_line}: two columns are named {content[0]!r}; rename one")
-    columns = {name: names.index(name) for name in layout.used}
+    columns = {name: names.index(name) for name in layout.columns}
     for line, row in _Rows(text, header):
         if isinstance(row, str):
             yield Entry(error=f"line {line}: {row}")
@@ -94,7 +95,7 @@ def read_table(text: TextIO, header: Header, options: ReadOptions) -> Iterator[E
             advice = f"put quotes round any cell that holds {header.delimiter!r}"
             entry = Entry(entry.id, error=f"{len(row)} cells under {len(names)} columns; {advice}")
         elif len(row) <= columns[content[0]]:
-            entry = Entry(entry.id, entry.title, error=f"the row ends before its {content[0]!r} column")
+            entry = entry._replace(error=f"the row ends before its {content[0]!r} column")
         yield entry.at(f"line {line}")
 
 

@@ -39,7 +39,7 @@ def read_page(text: TextIO, options: ReadOptions) -> Iterator[Entry]:
     if not entries and _MICRODATA.search(page):
         raise Unreadable("the page marks its recipe with microdata; only JSON-LD is read")
     if not entries:
-        raise NotRecipes("this page holds no schema.org Recipe in JSON-LD")
+        raise NotRecipes("a page with no schema.org Recipe")
     yield from dict.fromkeys(entries)  # a theme and a plug-in often both write the recipe
 
 
