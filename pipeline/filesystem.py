@@ -5,15 +5,17 @@ import os
 import re
 import shutil
 import stat as modes
-import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 from urllib.parse import quote_from_bytes, unquote_to_bytes
+
+import tenacity
 
 from pipeline.errors import OutageError, StorageError, UsageError
 
@@ -25,6 +27,7 @@ REFUSED = "was refused; check the credentials and their rights"
 _REFUSALS = re.compile(
     f"ACCESS_DENIED|INVALID_ACCESS_KEY|SIGNATURE_DOES_NOT|PERMISSION_DENIED|UNAUTHENT|status 40[13]|{REFUSED}"
 )
+_HIDDEN_FOLDER = re.compile(r"/\.[^/]*(?=/)")
 _answered: set[str] = set()
 
 
@@ -33,12 +36,14 @@ class Entry:
     uri: str
     size: int
     modified: int  # nanoseconds; whole seconds in object storage, where a listing and a HEAD differ below that
+    mark: str  # changes with any edit, even one that keeps size and date: the change time, or the object's ETag
 
 
 @dataclass
 class Listing:
     entries: list[Entry] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)  # URIs that could not be looked into
+    passed_over: list[str] = field(default_factory=list)  # hidden folders
 
 
 def absolute(name: str) -> str:
@@ -50,7 +55,14 @@ def absolute(name: str) -> str:
         name = shown(name)
     elif re.match(r"\w+://", name):
         raise UsageError(f"{name.split('://')[0]}:// is not supported; use a path, s3:// or gs://.")
-    return _local_uri(os.path.abspath(os.path.expanduser(name)))
+    name = os.path.expanduser(name)
+    if ".." not in name:
+        return _local_uri(os.path.abspath(name))
+    path = Path(os.sep)
+    for step in Path(name).absolute().parts[1:]:
+        # `link/..` is the folder above the link's target, not the one that holds the link.
+        path = path / step if step != ".." else Path(os.path.realpath(path) if os.path.islink(path) else path).parent
+    return _local_uri(str(path))
 
 
 def is_local(uri: str) -> bool:
@@ -74,9 +86,14 @@ def stat(uri: str) -> Entry | None:
             found = os.stat(shown(uri))
         except (FileNotFoundError, NotADirectoryError):
             return None
-        return Entry(uri, found.st_size, found.st_mtime_ns) if modes.S_ISREG(found.st_mode) else None
+        return _local_entry(uri, found) if modes.S_ISREG(found.st_mode) else None
+    if uri.startswith("s3://"):
+        try:
+            return _remote(uri, _s3_entry) if uri.count("/") > 2 else None
+        except FileNotFoundError:
+            return None
     info = _remote(uri, lambda fs, path: fs.get_file_info(path))
-    return _entry(uri[:5], info) if info.is_file else None
+    return _gcs_entry(info) if info.is_file else None
 
 
 def check_bucket(uri: str) -> None:
@@ -86,16 +103,19 @@ def check_bucket(uri: str) -> None:
         raise StorageError(f"The bucket {uri.split('/')[2]} does not exist.")
 
 
-def walk(uri: str) -> Listing:
+def walk(uri: str, hidden_folders: bool = True) -> Listing:
     """Every file under a folder or prefix, which need not exist."""
     listing = Listing()
     if is_local(uri):
-        _walk_local(shown(uri), listing, frozenset())
+        _walk_local(shown(uri), listing, frozenset(), hidden_folders)
     else:
-        from pyarrow.fs import FileSelector
-
-        infos = _remote(uri, lambda fs, path: fs.get_file_info(FileSelector(path, True, recursive=True)))
-        listing.entries = [_entry(uri[:5], info) for info in infos if info.is_file]
+        hidden = {}
+        for entry in _list_s3(uri) if uri.startswith("s3://") else _list_gcs(uri):
+            if not hidden_folders and (folder := _HIDDEN_FOLDER.search(entry.uri, len(uri))):
+                hidden[entry.uri[: folder.end()]] = None
+            else:
+                listing.entries.append(entry)
+        listing.passed_over = list(hidden)
     listing.entries.sort(key=lambda entry: entry.uri)
     return listing
 
@@ -120,16 +140,39 @@ def write(uri: str, content: bytes, scratch: str, guard: Callable[[], None] = la
         _remote(uri, lambda fs, path: _put(fs, path, content, guard))
         return
     draft, target = Path(shown(scratch), f".draft-{uuid.uuid4().hex}"), Path(shown(uri))
-    target.parent.mkdir(parents=True, exist_ok=True)
+    with naming(str(target)):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            guard()
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def naming(path: str) -> Iterator[None]:
+    """The error of a full disk names no file, and that of a draft names one that the user never chose."""
     try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+        yield
+    except OSError as error:
+        if not error.errno:
+            raise
+        raise OSError(error.errno, os.strerror(error.errno), path) from error
+
+
+def move(uri: str, target: str, guard: Callable[[], None]) -> None:
+    """The target is replaced in one step."""
+    if is_local(uri):
         guard()
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+        os.makedirs(os.path.dirname(shown(target)), exist_ok=True)
+        os.replace(shown(uri), shown(target))
+    else:
+        write(target, read(uri), "", guard)
+        delete(uri)
 
 
 def remove_drafts(scratch: str) -> None:
@@ -137,6 +180,12 @@ def remove_drafts(scratch: str) -> None:
     if is_local(scratch):
         for draft in Path(shown(scratch)).glob(".draft-" + "[0-9a-f]" * 32):
             draft.unlink(missing_ok=True)
+
+
+def remove_empty_folder(uri: str) -> None:
+    if is_local(uri):
+        with suppress(OSError):
+            os.rmdir(shown(uri))
 
 
 def delete(uri: str) -> None:
@@ -159,7 +208,7 @@ def _local_uri(path: str) -> str:
     return "file://" + quote_from_bytes(os.fsencode(path))
 
 
-def _walk_local(folder: str, listing: Listing, parents: frozenset[str]) -> None:
+def _walk_local(folder: str, listing: Listing, parents: frozenset[str], hidden_folders: bool) -> None:
     real = os.path.realpath(folder)
     if real in parents or not os.path.isdir(folder):
         return
@@ -174,14 +223,75 @@ def _walk_local(folder: str, listing: Listing, parents: frozenset[str]) -> None:
         except OSError:
             listing.unreadable.append(_local_uri(child.path))
             continue
-        if modes.S_ISDIR(found.st_mode):
-            _walk_local(child.path, listing, parents | {real})
-        elif modes.S_ISREG(found.st_mode):
-            listing.entries.append(Entry(_local_uri(child.path), found.st_size, found.st_mtime_ns))
+        if modes.S_ISREG(found.st_mode):
+            listing.entries.append(_local_entry(_local_uri(child.path), found))
+        elif modes.S_ISDIR(found.st_mode) and child.name.startswith(".") and not hidden_folders:
+            listing.passed_over.append(_local_uri(child.path))
+        elif modes.S_ISDIR(found.st_mode):
+            _walk_local(child.path, listing, parents | {real}, hidden_folders)
 
 
-def _entry(scheme: str, info: Any) -> Entry:
-    return Entry(scheme + info.path, info.size, (info.mtime_ns or 0) // 10**9 * 10**9)
+def _local_entry(uri: str, found: os.stat_result) -> Entry:
+    return Entry(uri, found.st_size, found.st_mtime_ns, str(found.st_ctime_ns))
+
+
+def _list_gcs(uri: str) -> list[Entry]:
+    from pyarrow.fs import FileSelector
+
+    infos = _remote(uri, lambda fs, path: fs.get_file_info(FileSelector(path, True, recursive=True)))
+    return [_gcs_entry(info) for info in infos if info.is_file]
+
+
+def _gcs_entry(info: Any) -> Entry:
+    """The store itself dates each write, to the millisecond."""
+    return Entry(f"gs://{info.path}", info.size, (info.mtime_ns or 0) // 10**9 * 10**9, str(info.mtime_ns))
+
+
+def _list_s3(uri: str) -> Iterator[Entry]:
+    """Through botocore, since pyarrow's listing leaves out the ETags. Each page is retried by itself."""
+    bucket, _, prefix = uri.removeprefix("s3://").partition("/")
+    query = {"Bucket": bucket, "Prefix": prefix and f"{prefix}/"}
+    while True:
+        page = _remote(uri, lambda fs, _: _s3_page(fs.region, query))
+        for found in page.get("Contents", ()):
+            if not found["Key"].endswith("/"):
+                yield _object(f"{bucket}/{found['Key']}", found["Size"], found["LastModified"], found.get("ETag", ""))
+        if not page.get("IsTruncated"):
+            return
+        query["ContinuationToken"] = page["NextContinuationToken"]
+
+
+def _s3_page(region: str, query: dict[str, str]) -> Any:
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    try:
+        return _s3_client(region).list_objects_v2(**query)
+    except ClientError as error:
+        status, code = error.response["ResponseMetadata"]["HTTPStatusCode"], error.response["Error"].get("Code")
+        raise OSError(f"HTTP status {status} ({code})") from None
+    except BotoCoreError as error:
+        raise OSError(str(error)) from None
+
+
+@cache
+def _s3_client(region: str) -> Any:
+    import botocore.config
+    import botocore.session
+
+    session = botocore.session.get_session()
+    signature = None if session.get_credentials() else botocore.UNSIGNED  # a public bucket needs none
+    patience = {"connect_timeout": 5, "read_timeout": 30, "retries": {"total_max_attempts": 1}}
+    return session.create_client("s3", region, config=botocore.config.Config(signature_version=signature, **patience))
+
+
+def _s3_entry(fs: Any, path: str) -> Entry:
+    with fs.open_input_file(path) as file:  # one HEAD
+        about = {name: value.decode() for name, value in file.metadata().items()}
+        return _object(path, file.size(), datetime.fromisoformat(about["Last-Modified"]), about.get("ETag", ""))
+
+
+def _object(path: str, size: int, modified: datetime, etag: str) -> Entry:
+    return Entry(f"s3://{path}", size, int(modified.timestamp()) * 10**9, etag.strip('"'))
 
 
 def _put(fs: Any, path: str, content: bytes, guard: Callable[[], None]) -> None:
@@ -212,28 +322,31 @@ def _filesystem(scheme: str, bucket: str) -> Any:
 def _remote(uri: str, call: Callable[[Any, str], T]) -> T:
     """Raise FileNotFoundError or PermissionError for what the store said, and OutageError for its silence."""
     scheme, path = uri.split("://", 1)
-    bucket = path.split("/")[0]
-    give_up, pause = time.monotonic() + (PATIENCE if scheme in _answered else FIRST_PATIENCE), 0.2
-    while True:
-        try:
-            result = call(_filesystem(scheme, bucket), path)
-        except FileNotFoundError:
-            raise
-        except ValueError as error:
-            raise OSError(f"{uri} is not a valid address: {error}") from error
-        except OSError as error:
-            # The store's own words are left out of a refusal: they can quote the key that was tried.
-            if _REFUSALS.search(str(error)):
-                raise PermissionError(f"access to {uri} {REFUSED}") from None
-            if re.search("NO_SUCH_BUCKET|Bucket '.*' not found", str(error)):
-                raise StorageError(f"The bucket {bucket} does not exist.") from None
-            if time.monotonic() > give_up:
-                raise OutageError(f"{uri} stayed out of reach: {str(error).splitlines()[0]}") from error
-            time.sleep(pause)
-            pause = min(pause * 2, 2.0)
-        else:
-            trust(uri)
-            return result
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(OutageError),
+        stop=tenacity.stop_after_delay(PATIENCE if scheme in _answered else FIRST_PATIENCE),
+        wait=tenacity.wait_exponential(0.2, max=2),
+        reraise=True,
+    )
+    result = retrying(_try_once, uri, lambda: call(_filesystem(scheme, path.split("/")[0]), path))
+    trust(uri)
+    return result
+
+
+def _try_once(uri: str, call: Callable[[], T]) -> T:
+    try:
+        return call()
+    except FileNotFoundError:
+        raise
+    except ValueError as error:
+        raise OSError(f"{uri} is not a valid address: {error}") from error
+    except OSError as error:
+        # The store's own words are left out of a refusal: they can quote the key that was tried.
+        if _REFUSALS.search(str(error)):
+            raise PermissionError(f"access to {uri} {REFUSED}") from None
+        if re.search("NO_SUCH_BUCKET|NoSuchBucket|Bucket '.*' not found", str(error)):
+            raise StorageError(f"The bucket {uri.split('/')[2]} does not exist.") from None
+        raise OutageError(f"{uri} stayed out of reach: {str(error).splitlines()[0]}") from error
 
 
 class _RangeReader(io.RawIOBase):

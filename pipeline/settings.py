@@ -48,6 +48,9 @@ class Settings:
     workers: tuple[int, int] | None = None
     address: str | None = None
     redo: bool = False
+    prune: bool = False
+    dry_run: bool = False
+    max_failed: float = 0.5
     steps_field: str | None = None
     text_field: str | None = None
     encoding: str | None = None
@@ -116,6 +119,8 @@ class Settings:
                 "fp8 needs vLLM on a GPU; drop --quantization fp8, or pass --engine vllm --device gpu.",
             ),
             (not 1 <= low <= high, "--workers takes MIN:MAX with 1 <= MIN <= MAX."),
+            (not 0 <= self.max_failed <= 1, "--max-failed is a share between 0 and 1, such as 0.1."),
+            (self.id_field == "" or "" in self.keep, "--id-field and --keep take the names of fields."),
             (self.tensor_parallel < 1, "--tensor-parallel must be 1 or more."),
             (
                 self.tensor_parallel > 1 and (spread or self.engine in ("rules", "transformers")),

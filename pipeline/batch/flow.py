@@ -10,7 +10,7 @@ import ray
 from ray.data import ActorPoolStrategy, DataContext, Dataset, TaskPoolStrategy
 
 from pipeline import filesystem
-from pipeline.batch import operators
+from pipeline.batch import operators, stopping
 from pipeline.cluster.connection import Cluster
 from pipeline.cluster.pool import Pool, cpu_share
 from pipeline.errors import EngineError, JobError
@@ -96,6 +96,7 @@ def parcel_size(task: Task, pool: Pool) -> int:
 
 
 def _configure(context: DataContext) -> None:
+    stopping.allow(context)
     context.target_max_block_size = 1  # each parcel moves on as soon as it is made
     context.enable_progress_bars = context.print_on_execution_start = False
     context.raise_original_map_exception = True

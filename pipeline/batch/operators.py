@@ -13,12 +13,12 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import ray
-from ray.experimental import internal_kv as kv
 
 from pipeline.cluster.pool import Pool
 from pipeline.engines.engine import Engine
@@ -27,8 +27,8 @@ from pipeline.model.locate import Model
 from pipeline.records import ReadOptions
 from pipeline.runtime import stages, start
 from pipeline.runtime.stages import Item
-from pipeline.sources.fetch import read_group
-from pipeline.store import reuse
+from pipeline.sources.fetch import Notice, read_group
+from pipeline.store import reuse, writers
 from pipeline.store.output import Delivery
 from pipeline.tasks.task import Task
 
@@ -49,7 +49,9 @@ class Worker:
 @dataclass
 class Parcel:
     items: list[Item] = field(default_factory=list)
-    delivery: Delivery = field(default_factory=lambda: Delivery(None, [], [], {}))
+    delivery: Delivery = field(default_factory=Delivery)
+    notices: list[Notice] = field(default_factory=list)
+    positions: dict[str, int] = field(default_factory=dict)  # how far into each source its records reach
     counts: Counter[str] = field(default_factory=Counter)
     worker: Worker | None = None
     began: float = field(default_factory=time.time)  # when reading began or, if later, an engine was ready
@@ -77,14 +79,17 @@ def read(block: pa.Table, task: Task, options: ReadOptions, size: int) -> Iterat
 
     for group in unpack(block):
         parcel, characters = Parcel(), 0
-        for reading in read_group(group, options):
+        for reading in read_group(group, options, writers.is_derived):
             if len(parcel.items) == size or characters > PARCEL_CHARACTERS:
                 yield finished(parcel)
                 parcel, characters = Parcel(), 0
             if record := reading.record:
                 parcel.items += stages.identify(task, [record])
                 parcel.delivery.sources.append(reading.source)
+                parcel.delivery.own_ids.append(getattr(record, "own_id", False))
                 characters += len(record.text or "") + sum(map(len, record.steps))
+            parcel.notices += reading.notices
+            parcel.positions[reading.source] = reading.position
             if reading.total is not None:
                 parcel.delivery.totals[reading.source] = reading.total
             if reading.unavailable:
@@ -110,7 +115,8 @@ class Infer:
         self._starting: asyncio.Future[Engine] | None = None
         self._ready = 0.0
         # An actor keeps its id when Ray restarts it, so this counts its engine's starts since it last finished work.
-        self._starts_key = f"recipe-measures/starts/{ray.get_runtime_context().get_actor_id()}"
+        # It counts them on this node: a node that was taken away says nothing against the engine.
+        self._starts = Path(tempfile.gettempdir(), f"recipe-measures-starts-{ray.get_runtime_context().get_actor_id()}")
 
     async def __call__(self, block: pa.Table) -> AsyncIterator[pa.Table]:
         for parcel in unpack(block):
@@ -128,7 +134,7 @@ class Infer:
             if engine.backend.dead:
                 os._exit(1)  # it would fail every call from now on; Ray replaces the actor and repeats its tasks
             raise
-        kv._internal_kv_del(self._starts_key)
+        self._starts.unlink(missing_ok=True)
         parcel.counts.update(engine.take_counts())
         context = ray.get_runtime_context()
         parcel.worker = Worker(
@@ -137,10 +143,11 @@ class Infer:
         parcel.began = self._ready
 
     def _start(self) -> Engine:
-        starts = int(kv._internal_kv_get(self._starts_key) or 0)
+        starts = self._starts.stat().st_size if self._starts.exists() else 0
         if starts >= ENGINE_STARTS:
             raise EngineError(f"The engine died {starts} times in a row; finished work is kept. Its log is with Ray's.")
-        kv._internal_kv_put(self._starts_key, str(starts + 1))
+        with self._starts.open("a") as tally:
+            tally.write("|")
         # Nodes that share a disk unpack the job's folder over one another, and torch fails in a folder that is gone.
         os.chdir(tempfile.gettempdir())
         engine = start.start_resident_engine(self._pool.options, self._model, self._pool.sharing)

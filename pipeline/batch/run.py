@@ -1,25 +1,28 @@
 """One batch run: what is left to do, the flow that does it, and the commits."""
 
 import os
-import queue
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing
-from dataclasses import replace
+from contextlib import AbstractContextManager, closing, nullcontext
 from typing import TYPE_CHECKING, Protocol
 
 from pipeline import filesystem
+from pipeline.batch.plan import files_to_read, find_leftovers
 from pipeline.batch.summary import Summary
+from pipeline.batch.verdict import why_failed
 from pipeline.cluster import connection
 from pipeline.cluster.pool import Pool, plan_pool
 from pipeline.errors import EngineError, JobError, UsageError
+from pipeline.model.locate import Model
 from pipeline.runtime.resolve import find_model, make_task
 from pipeline.settings import Settings
 from pipeline.sources.listing import Inputs, Source, list_inputs
 from pipeline.store.lease import Lease
+from pipeline.store.ledger import Redo
 from pipeline.store.output import Output
-from pipeline.tasks.task import digest
+from pipeline.store.runs import new_run_name
+from pipeline.store.shelf import Shelf
+from pipeline.tasks.task import Task, digest
 
 if TYPE_CHECKING:
     from pipeline.batch.operators import Parcel
@@ -38,46 +41,36 @@ class Display(Protocol):
 
 
 def run_job(names: Sequence[str], out: str, settings: Settings, display: Display) -> Summary:
+    """A run that reaches its end returns, and its summary says whether it has failed."""
     if connection.in_ray_job() and "://" not in out and not os.path.isabs(os.path.expanduser(out)):
         raise UsageError(f"The relative output {out} would vanish with the job's folder; give s3:// or a full path.")
-    root = filesystem.absolute(out)
-    summary = Summary(list(names), root, settings)
+    root, started = filesystem.absolute(out), time.time()
     model = find_model(settings)
     task = make_task(settings, model)
-    with Lease(root, display.say) as lease:
-        output = Output(root, task.folder, task.schema, task.version, settings.redo, lease.check)
+    with nullcontext() if settings.dry_run else Lease(root, display.say) as lease:
         inputs = list_inputs(names)
         _require_something(inputs, names)
-        for uri in inputs.unlisted:
-            display.say(f"{filesystem.shown(uri)} could not be listed in full, so no row of it is removed.")
-        reading = digest(settings.read_options)[:6]  # other options find other records
-        versions = {
-            uri: source.version and f"{source.version}-{reading}{'n' * source.named}"
-            for uri, source in inputs.sources.items()
-        }
-        todo = [
-            replace(source, failed_before=True) if output.has_failed(uri) else source
-            for uri, source in inputs.sources.items()
-            if not output.is_current(uri, versions[uri])
-        ]
-        summary.begin(output, files=len(inputs.sources), to_read=len(todo), ignored=inputs.ignored)
-        with summary.recorded(output):
+        this = Redo(new_run_name(root, started), task.version, _digest_of(names))
+        output = Output(Shelf(root, task.folder, task.schema, this, settings.redo, lease.check if lease else None))
+        _refuse_to_clear_by_mistake(inputs, output, settings)
+        _warn(inputs, output.shelf, display)
+        todo = files_to_read(inputs, output, settings.read_options)
+        summary = Summary(list(names), settings, output, inputs, todo, started)
+        if settings.dry_run:
+            _tidy(inputs, todo, output, summary, settings)
+            return summary
+        with summary.recorded():
             if todo:
-                output.expect({source.uri: versions[source.uri] for source in todo})
-                with closing(output.earlier), connection.connect(settings.address) as nodes:
-                    from pipeline.batch.flow import run_flow
-
-                    pool = plan_pool(settings.engine_options, settings.workers, nodes)
-                    display.say(f"Using {pool}.")
-                    with display.progress(todo, pool) as show:
-                        flow = run_flow(
-                            todo, settings.read_options, output.earlier.fingerprints, task, model, pool, nodes
-                        )
-                        _commit_all(flow, output, summary, show)
-            output.remove(filter(inputs.is_gone, list(output.holders)))
-            if summary.counts["records"] == summary.counts["error"] and not output.holds_a_good_row():
-                raise JobError(f"Nothing could be read: {summary.first_error or 'no file holds a readable record'}.")
+                _work(todo, output, summary, settings, task, model, display)
+            summary.failure = why_failed(
+                inputs, todo, summary.noticed("spared"), output, settings.max_failed, summary.first_error
+            )
+            _tidy(inputs, todo, output, summary, settings)
     return summary
+
+
+def _digest_of(names: Sequence[str]) -> str:
+    return digest(sorted({filesystem.absolute(name.removeprefix("@")) for name in names}))
 
 
 def _require_something(inputs: Inputs, names: Sequence[str]) -> None:
@@ -87,47 +80,83 @@ def _require_something(inputs: Inputs, names: Sequence[str]) -> None:
         raise JobError(f"Nothing could be read: {cause}.")
 
 
+def _refuse_to_clear_by_mistake(inputs: Inputs, output: Output, settings: Settings) -> None:
+    """The rows of the input that was meant would count as not named."""
+    if inputs.mistyped and output.shelf.parts and (settings.prune or settings.redo):
+        raise JobError(
+            f"{filesystem.shown(inputs.mistyped[0])} was not found, and --{'prune' if settings.prune else 'redo'} "
+            "removes the rows of whatever is not named; mend the name, or leave it out."
+        )
+
+
+def _warn(inputs: Inputs, shelf: Shelf, display: Display) -> None:
+    for uri in inputs.unlisted:
+        display.say(f"{filesystem.shown(uri)} could not be listed in full, so no row of it is removed.")
+    for name in shelf.missing[:3]:
+        display.say(f"{filesystem.shown(shelf.folder)}/{name} is missing; its rows are made again from the inputs.")
+    if shelf.redo and shelf.redo.name != shelf.run:
+        display.say(f"Going on with the --redo that run {shelf.redo.name} began.")
+
+
+def _work(
+    todo: list[Source],
+    output: Output,
+    summary: Summary,
+    settings: Settings,
+    task: Task,
+    model: Model | None,
+    display: Display,
+) -> None:
+    output.expect({source.uri: source.version for source in todo})
+    with closing(output.earlier), connection.connect(settings.address) as nodes:
+        from pipeline.batch.flow import run_flow
+        from pipeline.batch.stopping import polled
+
+        pool = plan_pool(settings.engine_options, settings.workers, nodes)
+        display.say(f"Using {pool}.")
+        flow = run_flow(todo, settings.read_options, output.earlier.fingerprints, task, model, pool, nodes)
+        with closing(polled(flow)) as parcels, display.progress(todo, pool) as show:
+            _commit_all(parcels, output, summary, show)
+
+
 def _commit_all(
-    flow: Iterator["Parcel"], output: Output, summary: Summary, show: Callable[["Parcel | None"], None]
+    parcels: Iterator["Parcel | None"], output: Output, summary: Summary, show: Callable[["Parcel | None"], None]
 ) -> None:
     """The driver alone writes, so its death stops all writes at once."""
     interval, last = 1.0, time.monotonic()
     try:
-        for parcel in _polled(flow):
+        for parcel in parcels:
             show(parcel)
             if parcel:
                 output.add(parcel.delivery)
                 summary.add(parcel)
             if output.is_full or (output.has_pending and time.monotonic() - last > interval):
-                summary.commit(output)
+                summary.commit()
                 interval, last = min(interval * 2, COMMIT_SECONDS), time.monotonic()
     except (EngineError, KeyboardInterrupt):
-        summary.commit(output)
+        summary.commit()
         raise
-    summary.commit(output)
+    summary.commit()
 
 
-def _polled(flow: Iterator["Parcel"]) -> Iterator["Parcel | None"]:
-    """The flow's parcels, and None for each half second without one, so that a stalled flow holds up no commit."""
-    arrivals: queue.Queue[Parcel | BaseException] = queue.Queue(2)
-
-    def pump() -> None:
-        try:
-            for parcel in flow:
-                arrivals.put(parcel)
-            arrivals.put(StopIteration())
-        except BaseException as error:
-            arrivals.put(error)
-
-    threading.Thread(target=pump, daemon=True).start()
-    while True:
-        try:
-            arrival = arrivals.get(timeout=0.5)
-        except queue.Empty:
-            yield None
-            continue
-        if isinstance(arrival, StopIteration):
-            return
-        if isinstance(arrival, BaseException):
-            raise arrival
-        yield arrival
+def _tidy(inputs: Inputs, todo: list[Source], output: Output, summary: Summary, settings: Settings) -> None:
+    """Remove the rows that are to go, and finish a --redo. A run that has failed removes nothing."""
+    shelf, unread = output.shelf, {notice.source for notice in summary.noticed("spared")}
+    hoped_for = {source.uri for source in todo if settings.dry_run and not source.problem}
+    leftovers = find_leftovers(inputs, output, unread, hoped_for)
+    cleared = {
+        uri for uri in leftovers.unnamed if settings.prune or (shelf.may_finish_redo and not output.is_whole(uri))
+    }
+    going = [*leftovers.gone, *cleared]
+    summary.counts["rows_not_named"] = output.tally(uri for uri in leftovers.unnamed if uri not in cleared).rows
+    summary.counts["rows_in_doubt"] = output.tally(leftovers.in_doubt).rows
+    if settings.dry_run:
+        summary.counts["could_be_removed"] = output.tally(going).rows
+        summary.counts["rows_of_files_to_read"] = output.tally(source.uri for source in todo).rows
+        return
+    if not summary.failure:
+        output.remove(going)
+    # A failed --redo stays open where finishing it would cost rows.
+    if shelf.may_finish_redo and not (summary.failure and (cleared or shelf.builds_aside or shelf.would_begin_redo)):
+        shelf.finish_redo()
+    shelf.close()

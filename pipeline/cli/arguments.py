@@ -45,7 +45,9 @@ def build_parser() -> Parser:
         sub[name].add_argument("--address", metavar="RAY_ADDRESS", help="a cluster to join (default: a private Ray)")
     for name in ("export", "show", "report"):
         sub[name].add_argument("out", metavar="OUT", help="the output of extract")
-    sub["export"].add_argument("file", metavar="FILE", help="ends in .parquet, .csv or .jsonl")
+    for name in ("export", "report"):
+        sub[name].add_argument("--force", action="store_true", help=f"replace a file that is no untouched {name}")
+    _add_export(sub["export"])
     sub["show"].add_argument("--limit", type=positive, default=50, help="recipes to show (default: 50)")
     sub["report"].add_argument("-o", "--output", required=True, metavar="FILE.html")
     _add_fill(sub["fill"])
@@ -58,15 +60,31 @@ def build_parser() -> Parser:
 
 def _add_job(parser: Parser, task: str) -> None:
     parser.set_defaults(task=task)
-    inputs = "a file, folder, glob, s3:// or gs:// prefix, or @FILE that lists those"
+    inputs = "a file, pipe, folder, glob, s3:// or gs:// prefix, or @FILE that lists those"
     inputs += "; - is one prompt on standard input" * (task == "generate")
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help=inputs)
     parser.add_argument("-o", "--output", required=task != "generate", metavar="OUT", help="a folder or prefix")
-    parser.add_argument("--redo", action="store_true", help="replace what OUT holds, in place of resuming")
+    add = parser.add_argument_group("the run").add_argument
+    add("--redo", action="store_true", help="work every row out again, replacing what OUT holds file by file")
+    add("--prune", action="store_true", help="remove the rows of inputs that this run does not name")
+    add("--dry-run", action="store_true", help="say what would be read and removed, and write nothing")
+    failed = f"fail if a larger share of the records has an error or no directions (default: {Settings.max_failed})"
+    add("--max-failed", type=float, metavar="SHARE", help=failed)
+    add("--json", action="store_true", help="print the run's record in place of the summary")
+    parser.add_argument("--id-field", metavar="NAME", help="the field that holds each record's id")
+    parser.add_argument("--keep", type=_names, action="extend", metavar="A,B", help="fields to copy into `kept`")
     parser.add_argument("--steps-field", metavar="NAME", help="the field that holds a recipe's steps")
     parser.add_argument("--encoding", metavar="NAME", help="that of text files, such as cp1250 (default: detected)")
     if task != "extract":
         parser.add_argument("--text-field", metavar="NAME", help="the field that holds each record's text")
+
+
+def _add_export(parser: Parser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="ends in .parquet, .csv or .jsonl")
+    add("--recipes", action="store_true", help="write one row a recipe, with its steps, totals and kept fields")
+    add("--latest", action="store_true", help="of the records that share an id, keep the newest")
+    add("--scale", choices=("celsius", "fahrenheit"), help="as --recipes, with the steps' temperatures in this scale")
 
 
 def _add_engine(parser: Parser) -> None:
@@ -109,6 +127,10 @@ def _add_serve(parser: Parser) -> None:
     add("--port", type=int, default=8000)
     add("--no-auth", action="store_true", help="answer anyone, on any address")
     add("--text-model", metavar="NAME_OR_DIR", help=f"for fill and generate (default: {GENERAL_MODEL})")
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in split_keys(text)]
 
 
 def _workers(text: str) -> tuple[int, int]:

@@ -4,7 +4,8 @@ import json
 import sys
 import tempfile
 from argparse import Namespace
-from pathlib import Path
+from collections.abc import Sequence
+from typing import Any, BinaryIO
 
 from pipeline.errors import JobError, UsageError
 from pipeline.settings import Settings
@@ -14,15 +15,17 @@ def extract(arguments: Namespace, settings: Settings) -> None:
     from pipeline.batch.run import run_job
     from pipeline.cli.display import Terminal, printable
 
-    print(printable("\n".join(run_job(arguments.inputs, arguments.output, settings, Terminal()).lines())))
+    summary = run_job(arguments.inputs, arguments.output, settings, Terminal())
+    print(json.dumps(summary.record()) if arguments.json else printable("\n".join(summary.lines())), flush=True)
+    summary.raise_failure()
 
 
 fill = extract
 
 
 def generate(arguments: Namespace, settings: Settings) -> None:
-    from pipeline.cli.display import printable
-
+    if not arguments.output and (arguments.json or settings.dry_run or settings.prune):
+        raise UsageError("--json, --dry-run and --prune are about an output; give -o OUT.")
     if "-" in arguments.inputs:
         if len(arguments.inputs) > 1 or arguments.output:
             raise UsageError("- is one prompt, answered on standard output; give it no other INPUT and no -o.")
@@ -30,15 +33,21 @@ def generate(arguments: Namespace, settings: Settings) -> None:
     elif arguments.output:
         extract(arguments, settings)
     else:
-        from pipeline.batch.run import run_job
-        from pipeline.cli.display import Terminal
-        from pipeline.store.export import read_output
+        _print_generated(arguments.inputs, settings)
 
-        with tempfile.TemporaryDirectory(prefix="recipe-measures-") as out:
-            run_job(arguments.inputs, out, settings, Terminal())
-            for table in read_output(out, folder="generated"):
-                for row in table.drop_columns(["fingerprint", "extractor"]).to_pylist():
-                    print(printable(json.dumps(row, ensure_ascii=False)))
+
+def _print_generated(inputs: list[str], settings: Settings) -> None:
+    from pipeline.batch.run import run_job
+    from pipeline.cli.display import Terminal, printable
+    from pipeline.store.export import read_output
+
+    with tempfile.TemporaryDirectory(prefix="recipe-measures-") as out:
+        summary = run_job(inputs, out, settings, Terminal())
+        for table in read_output(out, folder="generated") if summary.counts["records"] else ():
+            for row in table.drop_columns(["fingerprint", "extractor", "run"]).to_pylist():
+                kept = dict(row.pop("kept"))
+                print(printable(json.dumps(row | ({"kept": kept} if settings.keep else {}), ensure_ascii=False)))
+    summary.raise_failure()
 
 
 def _stream(prompt: str, settings: Settings) -> None:
@@ -57,9 +66,20 @@ def _stream(prompt: str, settings: Settings) -> None:
 
 
 def export(arguments: Namespace, settings: Settings) -> None:
+    from pipeline.measures.rows import from_row
     from pipeline.store.export import export
 
-    print(f"{export(arguments.out, arguments.file):,} measures in {arguments.file}")
+    def rescaled(steps: list[str], measures: list[dict[str, Any]]) -> Sequence[str]:
+        from pipeline.measures.kitchen.rescale import rescale_steps
+
+        return rescale_steps(steps, list(map(from_row, measures)), arguments.scale)
+
+    recipes, rewrite = arguments.recipes or bool(arguments.scale), rescaled if arguments.scale else None
+    counts = export(arguments.out, arguments.file, recipes, arguments.latest, rewrite, arguments.force)
+    print(f"{counts['rows']:,} {'recipes' if recipes else 'measures'} in {arguments.file}")
+    if arguments.latest:
+        print(f"Left out: {counts['older']:,} older records, and {counts['tied']:,} tied with one of the same run.")
+    _say_if_unfinished(arguments.out)
 
 
 def show(arguments: Namespace, settings: Settings) -> None:
@@ -69,12 +89,25 @@ def show(arguments: Namespace, settings: Settings) -> None:
 
 
 def report(arguments: Namespace, settings: Settings) -> None:
-    from pipeline.store.export import read_output
+    from pipeline.store.integrity import whole_parts
+    from pipeline.store.overwriting import replacing
     from pipeline.web.report import write_report
 
-    tables = read_output(arguments.out)
-    write_report((batch for table in tables for batch in table.to_batches()), Path(arguments.output), arguments.out)
+    def is_report(stream: BinaryIO) -> bool:
+        return "<title>Batch report · Recipe measures</title>".encode() in stream.read(4096)
+
+    parts = whole_parts(arguments.out, "recipes")
+    with replacing(arguments.output, arguments.out, parts, is_report, arguments.force) as draft:
+        write_report((batch for part in parts for batch in part.read().to_batches()), draft, arguments.out)
     print(f"Report: {arguments.output}")
+    _say_if_unfinished(arguments.out)
+
+
+def _say_if_unfinished(out: str) -> None:
+    from pipeline.store.integrity import is_unfinished
+
+    if is_unfinished(out):
+        print(f"A run on {out} has not finished, so some rows are old or yet to come.", file=sys.stderr)
 
 
 def serve(arguments: Namespace, settings: Settings) -> None:

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -23,6 +24,47 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text)
 
 
+class Pace:
+    """How far a run is. The number of records is not known beforehand, so the time left goes by bytes."""
+
+    def __init__(self, sources: Sequence[Source], clock: Callable[[], float] = time.time) -> None:
+        self._clock, self._started = clock, clock()
+        self._files, self._bytes = len(sources), sum(source.size for source in sources)
+        self._positions: dict[str, int] = {}
+        self._records = self._ended = self._read = 0
+        self._began = 0.0  # when work did, start-up aside
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._began)
+
+    @property
+    def share(self) -> float:
+        return min(self._read / self._bytes, 1) if self._bytes else 1
+
+    def add(self, parcel: "Parcel") -> None:
+        self._began = self._began or parcel.began
+        self._records += parcel.counts["records"]
+        self._ended += len(parcel.delivery.totals)
+        for source, position in parcel.positions.items():
+            self._read += (further := max(position - self._positions.get(source, 0), 0))
+            self._positions[source] = self._positions.get(source, 0) + further
+
+    def words(self) -> str:
+        if not self.has_begun:
+            return f"0 records, 0 of {self._files:,} files, waiting for the workers"
+        spent = max(self._clock() - self._began, 0.001)
+        done = f"{self._records:,} records, {self._ended:,} of {self._files:,} files, {self._records / spent:,.1f}/s"
+        return f"{done}, about {_span(spent / self.share - spent)} left" if self.share else done
+
+    def line(self) -> str:
+        return f"[{_span(self._clock() - self._started)}] {self.words()}"
+
+
+def _span(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))
+
+
 class Terminal:
     def __init__(self, quiet: bool = False) -> None:
         self._console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -34,24 +76,27 @@ class Terminal:
     def progress(self, sources: Sequence[Source], pool: Pool) -> Iterator[Callable[["Parcel | None"], None]]:
         columns = SpinnerColumn(), BarColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
         live = self._console.is_terminal
-        records = files = 0
+        pace = Pace(sources)
         logged = arrived = time.monotonic()
+        if not live:
+            self.say(pace.line())
 
         def show(parcel: "Parcel | None") -> None:
-            nonlocal records, files, logged, arrived
+            nonlocal logged, arrived
+            is_first = bool(parcel) and not pace.has_begun
             if parcel:
-                records, files = records + parcel.counts["records"], files + len(parcel.delivery.totals)
+                pace.add(parcel)
                 arrived = time.monotonic()
-            text = f"{records:,} records, {files:,} of {len(sources):,} files" if records else "Starting the workers"
-            bar.update(line, description=text, completed=files, total=len(sources) if files else None)
-            if time.monotonic() - logged > _LOG_SECONDS:
+            bar.update(line, description=pace.words(), completed=pace.share, total=1 if pace.has_begun else None)
+            if is_first or time.monotonic() - logged > _LOG_SECONDS:
                 logged = time.monotonic()
-                waiting = logged - arrived > _LOG_SECONDS / 2 and _shortage(pool)
-                if waiting or not live:
-                    self.say(waiting or text)
+                if waiting := logged - arrived > _LOG_SECONDS / 2 and _shortage(pool):
+                    self.say(waiting)
+                elif not live:
+                    self.say(pace.line())
 
         with Progress(*columns, console=self._console, transient=True, disable=not live, refresh_per_second=4) as bar:
-            line = bar.add_task("Starting the workers", total=None)
+            line = bar.add_task(pace.words(), total=None)
             yield show
 
 

@@ -23,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     if not (getattr(arguments, "inputs", None) and arguments.output):
         return guarded(run)
-    return guarded(run, f" Finished work is kept; the same command{' without --redo' * arguments.redo} resumes.")
+    return guarded(run, " Finished work is kept; the same command resumes.")
 
 
 def guarded(run: Callable[[], None], if_interrupted: str = "") -> int:

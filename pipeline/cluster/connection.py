@@ -8,14 +8,13 @@ import socket
 import sys
 import tempfile
 import threading
-import time
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from pipeline.cluster import reaper
 from pipeline.errors import JobError
 
 LOOPBACK = {
@@ -50,28 +49,18 @@ def connect(address: str | None) -> Iterator[Cluster]:
         return
     if address == "local":
         # Ray reads these at import. The token keeps other users of this machine out.
-        os.environ.update(LOOPBACK, RAY_AUTH_TOKEN=os.environ.get("RAY_AUTH_TOKEN") or secrets.token_hex())
+        token = os.environ.get("RAY_AUTH_TOKEN") or secrets.token_hex()
+        os.environ.update(LOOPBACK, RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=token)
         os.environ.setdefault("REPORTER_UPDATE_INTERVAL_MS", "60000")  # it reports to a dashboard that is not started
     import ray
 
-    with tempfile.TemporaryDirectory(prefix="recipe-measures-home-") as home:
-        try:
-            _join(address, Path(home))
-            yield survey(private=address == "local")
-        finally:
-            _stop_flows()
-            ray.shutdown()
-
-
-def _stop_flows() -> None:
-    """A thread of Ray Data that calls Ray after its shutdown ends the process at once, with the lease still held."""
-    flows: list[Any] = [thread for thread in threading.enumerate() if type(thread).__name__ == "StreamingExecutor"]
-    for flow in flows:
-        with suppress(Exception):
-            flow.shutdown(force=True)
-            flow.join(10)
-    if flows:
-        time.sleep(0.5)  # for the thread that read from it to notice
+    with ExitStack() as stack:
+        home = stack.enter_context(tempfile.TemporaryDirectory(prefix="recipe-measures-home-"))
+        if address == "local":
+            stack.enter_context(reaper.watching())
+        stack.callback(ray.shutdown)
+        _join(address, Path(home))
+        yield survey(private=address == "local")
 
 
 def _join(address: str, home: Path) -> None:

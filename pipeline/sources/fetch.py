@@ -1,31 +1,46 @@
 """Opens listed files, small ones in groups on threads and large ones as streams."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 from pipeline import filesystem
 from pipeline.errors import StorageError
 from pipeline.records import ReadOptions, Record
 from pipeline.sources import read_records
-from pipeline.sources.listing import THREADS, Source
+from pipeline.sources.listing import NOT_FOUND, THREADS, Source
 
 GROUP_FILES = 500
 GROUP_BYTES = 4 << 20  # a file above this is alone in its group, and streamed
+HELD_BACK = 10_000  # good records of a file that has rows, in case it turns out to be cut off
 _REFUSALS = 20  # so many in a row are a fault of the credentials, and not of the files
+_CUT_RECORD = re.compile(r"^line \d")  # as against a row of Parquet, or an element of an array
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """What the user should hear about a file. One that is `spared` cannot be read, and keeps its earlier rows."""
+
+    kind: Literal["skipped", "spared", "encoding"]
+    source: str
+    text: str
+    errors: int = 0  # the records of a spared file that failed, and get no row
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """One record of a source. A source with none gives a single Reading without a record."""
+    """One record of a source, or its end."""
 
     source: str
-    record: Record | None
-    total: int | None = None  # of the source's records; known with its last one
+    record: Record | None = None
+    position: int = 0  # how many of its bytes have been read
+    total: int | None = None  # of the source's records, where its end was reached
     unavailable: bool = False  # the file could not be opened, which says nothing about its content
+    notices: tuple[Notice, ...] = ()
 
 
 def make_groups(sources: Iterable[Source]) -> Iterator[list[Source]]:
@@ -41,7 +56,10 @@ def make_groups(sources: Iterable[Source]) -> Iterator[list[Source]]:
         yield group
 
 
-def read_group(sources: Sequence[Source], options: ReadOptions) -> Iterator[Reading]:
+def read_group(
+    sources: Sequence[Source], options: ReadOptions, is_ours: Callable[[BinaryIO], bool] = lambda stream: False
+) -> Iterator[Reading]:
+    """A file that `is_ours` is skipped, unless it was named."""
     with ThreadPoolExecutor(THREADS) as threads:
         # Threads hide a store's latency; on a disk they only contend for the interpreter.
         opened = (
@@ -55,16 +73,56 @@ def read_group(sources: Sequence[Source], options: ReadOptions) -> Iterator[Read
             if refused >= _REFUSALS:
                 raise StorageError(f"File after file is refused, the last being {source.uri}; check the credentials.")
             if isinstance(stream, str):
-                name = PurePosixPath(filesystem.shown(source.uri)).stem.encode(errors="replace").decode()
-                yield Reading(source.uri, Record(source.uri, None, name, error=stream), 1, unavailable=True)
+                yield _unopened(source, stream)
                 continue
             with stream:
-                last, total = None, 0
-                for record in read_records(stream, source.uri, options, source.named):
-                    if last:
-                        yield Reading(source.uri, last)
-                    last, total = record, total + 1
-                yield Reading(source.uri, last, total)
+                if not source.named and is_ours(stream):
+                    notice = Notice("skipped", source.uri, "an export of recipe-measures")
+                    yield Reading(source.uri, None, source.size, total=0, notices=(notice,))
+                else:
+                    yield from _read(source, stream, options)
+
+
+def _unopened(source: Source, why: str) -> Reading:
+    if source.good_before:
+        return Reading(source.uri, None, source.size, notices=(Notice("spared", source.uri, why, 1),))
+    name = PurePosixPath(filesystem.shown(source.uri)).stem.encode(errors="replace").decode()
+    return Reading(source.uri, Record(source.uri, None, name, error=why), source.size, 1, unavailable=True)
+
+
+def _read(source: Source, stream: BinaryIO, options: ReadOptions) -> Iterator[Reading]:
+    """A file that is empty, unreadable or cut off does not show that its recipes are gone."""
+    held: list[Reading] = []
+    good = errors = 0
+    first_error = last_error = stop = None
+    for record in read_records(stream, source.uri, options, source.named):
+        good, errors, last_error = good + (not record.error), errors + bool(record.error), record.error
+        first_error = first_error or record.error
+        if record.error and (record.record is None or "read no further" in record.error):
+            stop = record.error
+        held.append(Reading(source.uri, record, stream.tell()))
+        # The latest waits too: it may be the fault at the end of a file that is cut off.
+        if not source.good_before or good > HELD_BACK:
+            yield from held[:-1]
+            del held[:-1]
+    skipped = None if good + errors else "it holds no recipe"
+    if last_error and (last_error == stop or _ends_in_mid_line(stream, last_error)):
+        fault = last_error
+    else:
+        fault = (first_error or skipped) if not good else stop if errors > source.errors_before else None
+    if fault and good < source.good_before:
+        notice = Notice("spared", source.uri, fault, max(errors, 1))
+        yield Reading(source.uri, None, source.size, notices=(notice,))
+    else:
+        notices = (Notice("skipped", source.uri, skipped),) if skipped else ()
+        yield from held[:-1]
+        yield Reading(source.uri, held[-1].record if held else None, source.size, good + errors, notices=notices)
+
+
+def _ends_in_mid_line(stream: BinaryIO, error: str) -> bool:
+    """Whether the last record is wrong because it was not written to its end."""
+    stream.seek(max(stream.seek(0, io.SEEK_END) - 4, 0))
+    return bool(_CUT_RECORD.search(error)) and not stream.read().rstrip(b"\0").endswith((b"\n", b"\r"))
 
 
 def read_all(sources: Iterable[Source]) -> list[Record]:
@@ -79,10 +137,9 @@ def _open(source: Source) -> BinaryIO | str:
         return source.problem
     filesystem.trust(source.uri)  # it answered the listing
     try:
-        return (
-            filesystem.open_stream(source.uri) if source.size > GROUP_BYTES else io.BytesIO(filesystem.read(source.uri))
-        )
+        uri = source.copy or source.uri
+        return filesystem.open_stream(uri) if source.size > GROUP_BYTES else io.BytesIO(filesystem.read(uri))
     except FileNotFoundError:
-        return "the file was not found"
+        return NOT_FOUND
     except OSError as error:
         return error.strerror or str(error)

@@ -1,49 +1,92 @@
 """From the INPUT arguments to a list of files, made once."""
 
 import glob
+import hashlib
 import os
 import re
-import time
+import shutil
+import stat
+import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import IO
 
 from pipeline import filesystem
-from pipeline.errors import StorageError, UsageError
+from pipeline.errors import JobError, StorageError, UsageError
 from pipeline.sources import is_ignored, looks_like_list
 
 THREADS = 32
+NOT_FOUND = "the file was not found"
 _MAGIC = re.compile(r"[*?\[]")
 # What a job writes, since OUT may lie inside an input folder.
 _OWN_FILE = re.compile(
-    r"/((recipes|filled|generated)/part-[0-9a-f]{16}\.parquet|runs/\d{8}T[\d.]+Z-\w{4}\.json|_lease)$"
+    r"/(_?(recipes|filled|generated)((\.next)?/part-[0-9a-f]{16}\.parquet)|_(recipes|filled|generated)\.json|_lease"
+    r"|runs/_?\d{8}T[\d.]+Z-\w{4}\.(json|changes\.parquet|\d+\.journal))$"
 )
-_SETTLING_NS = 2 * 10**9
+_OPEN_IN_THIS_PROCESS = re.compile(r"/dev/(stdin|fd/\d+)|/proc/self/fd/\d+")
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
     uri: str
     size: int = 0
-    version: str | None = None  # None: a change could go unnoticed, so it is read every time
+    version: str | None = None  # None: it could not be looked at, so it is tried every time
     named: bool = False  # the user named this very file
     problem: str | None = None  # why it cannot be opened
+    copy: str | None = None  # where the content of a pipe lies
     failed_before: bool = False  # an earlier run could not open it
+    good_before: int = 0  # its rows in the output that are no errors
+    errors_before: int = 0
 
 
 @dataclass
 class Inputs:
     sources: dict[str, Source] = field(default_factory=dict)
-    folders: list[str] = field(default_factory=list)  # listed in full and not empty: what they lack is gone
-    unlisted: list[str] = field(default_factory=list)  # folders with a part that could not be looked into
-    ignored: int = 0
+    skipped: dict[str, str] = field(default_factory=dict)  # files and hidden folders that are not opened, and why
+    folders: list[str] = field(default_factory=list)  # all that were named, each with its last slash
+    unlisted: list[str] = field(default_factory=list)  # those of them with a part that could not be looked into
+    mistyped: list[str] = field(default_factory=list)  # arguments that name nothing
+    _by_target: dict[str, str] = field(default_factory=dict)
+    _real_folders: dict[str, str] = field(default_factory=dict)
+    _copies: list[IO[bytes]] = field(default_factory=list)  # they last as long as this does
 
-    def is_gone(self, uri: str) -> bool:
-        return uri not in self.sources and any(
-            (uri + "/").startswith(folder) and not is_ignored(uri[len(folder) :]) for folder in self.folders
-        )
+    def other_name(self, uri: str) -> str | None:
+        """The source that is the same file as `uri`, through a symbolic link."""
+        return self._by_target.get(self.target(uri))
+
+    def target(self, uri: str) -> str:
+        """The URI with no symbolic link in it."""
+        if not filesystem.is_local(uri):
+            return uri
+        if os.path.islink(path := filesystem.shown(uri)):
+            return filesystem.absolute(os.path.realpath(path))
+        folder, _, name = uri.rpartition("/")
+        if folder not in self._real_folders:
+            self._real_folders[folder] = filesystem.absolute(os.path.realpath(os.path.dirname(path))).removesuffix("/")
+        return f"{self._real_folders[folder]}/{name}"
+
+    def add(self, source: Source) -> None:
+        """Of two names for one file, its real one is kept, or else the first."""
+        target = source.uri if source.copy else self.target(source.uri)
+        if other := self.sources.get(self._by_target.get(target, "")):
+            kept, dropped = (source, other) if source.uri == target else (other, source)
+            source = replace(kept, named=kept.named or dropped.named)
+            if dropped.uri != kept.uri:
+                self.sources.pop(dropped.uri, None)
+                self.skipped[dropped.uri] = "another name for a file that is read"
+        self._by_target[target], self.sources[source.uri] = source.uri, source
+
+    def add_pipe(self, uri: str) -> None:
+        """It can be read only once, and only in this process, so workers get a copy."""
+        with open(filesystem.shown(uri), "rb") as pipe, filesystem.naming(tempfile.gettempdir()):
+            self._copies.append(copy := tempfile.NamedTemporaryFile(prefix="recipe-measures-"))  # noqa: SIM115
+            shutil.copyfileobj(pipe, copy)
+            copy.seek(0)
+        version = hashlib.file_digest(copy.file, "sha256").hexdigest()[:32]  # type: ignore[arg-type]
+        self.add(Source(uri, os.path.getsize(copy.name), version, named=True, copy=filesystem.absolute(copy.name)))
 
 
 def list_inputs(names: Sequence[str]) -> Inputs:
@@ -54,12 +97,16 @@ def list_inputs(names: Sequence[str]) -> Inputs:
     for bucket in {"/".join(uri.split("/")[:3]) for uri in uris if not filesystem.is_local(uri)}:
         filesystem.check_bucket(bucket)
     for uri, file in zip(uris, stat_files(uris), strict=True):
-        if file is None:
+        if uri in direct and _is_pipe(uri):
+            inputs.add_pipe(uri)
+        elif file is None:
             _add_many(inputs, uri)
-            continue
-        if uri in direct:
-            _refuse_list(file)
-        inputs.sources[uri] = file
+        else:
+            inputs.add(file)
+        if uri in direct and (source := inputs.sources.get(uri)):
+            _refuse_list(source)
+            inputs.mistyped += [uri] * (source.problem == NOT_FOUND)
+    inputs.skipped = {uri: why for uri, why in inputs.skipped.items() if uri not in inputs.sources}
     return inputs
 
 
@@ -101,15 +148,19 @@ def _file(uri: str) -> Source | None:
 
 
 def _source(entry: filesystem.Entry, named: bool = False) -> Source:
-    # Object stores date to the second: a file written just now could change again and keep its size and date.
-    unsettled = not filesystem.is_local(entry.uri) and time.time_ns() - entry.modified < _SETTLING_NS
-    return Source(entry.uri, entry.size, None if unsettled else f"{entry.size}-{entry.modified}", named)
+    return Source(entry.uri, entry.size, f"{entry.size}-{entry.modified}-{entry.mark}", named)
+
+
+def _is_pipe(uri: str) -> bool:
+    if not filesystem.is_local(uri) or not os.path.exists(path := filesystem.shown(uri)):
+        return False
+    return stat.S_ISFIFO(os.stat(path).st_mode) or bool(_OPEN_IN_THIS_PROCESS.fullmatch(path))
 
 
 def _refuse_list(file: Source) -> None:
     if file.size and not file.uri.endswith((".json", ".jsonl")):
         try:
-            with filesystem.open_stream(file.uri) as stream:
+            with filesystem.open_stream(file.copy or file.uri) as stream:
                 head = stream.read(4096)
         except OSError:
             return  # reading it will give the error row
@@ -119,44 +170,50 @@ def _refuse_list(file: Source) -> None:
 
 
 def _add_many(inputs: Inputs, uri: str) -> None:
+    name = filesystem.shown(uri)
     try:
-        listing = filesystem.walk(uri)
-        is_pattern = not listing.entries and not _is_folder(uri) and _MAGIC.search(filesystem.shown(uri))
-        base, entries = _matches(uri) if is_pattern else (uri, listing.entries)
+        base, listing = uri, filesystem.walk(uri, hidden_folders=False)
+        is_folder = bool(listing.entries or listing.passed_over) or (filesystem.is_local(uri) and os.path.isdir(name))
+        if not is_folder and _MAGIC.search(name):
+            base, listing = _matches(uri)
     except PermissionError as error:
-        raise StorageError(f"Cannot list {filesystem.shown(uri)}: {error}.") from None
-    entries = [entry for entry in entries if not _OWN_FILE.search(entry.uri.removeprefix(base))]
-    wanted = [entry for entry in entries if not is_ignored(entry.uri.removeprefix(base))]
-    inputs.ignored += len(entries) - len(wanted)
-    for entry in wanted:
-        inputs.sources.setdefault(entry.uri, _source(entry))
-    locked = [name for name in listing.unreadable if not is_ignored(name.removeprefix(base))]
-    for name in locked:
-        inputs.sources.setdefault(name, Source(name, problem="it cannot be opened: a broken link, or no permission"))
-    if locked:
-        inputs.unlisted.append(uri)
-    elif wanted and not is_pattern:
-        inputs.folders.append(uri + "/")
-    elif not entries and not _is_folder(uri) and not re.search("[*?]", filesystem.shown(uri)):
-        inputs.sources[uri] = Source(uri, named=True, problem="the file was not found")
+        raise StorageError(f"Cannot list {name}: {error}.") from None
+    inputs.skipped |= dict.fromkeys(listing.passed_over, "a hidden folder")
+    for entry in listing.entries:
+        if _OWN_FILE.search(path := entry.uri.removeprefix(base)):
+            continue
+        if is_ignored(path):
+            inputs.skipped[entry.uri] = "hidden, or not a kind of file that holds recipes"
+        else:
+            inputs.add(_source(entry))
+    locked = [found for found in listing.unreadable if not is_ignored(found.removeprefix(base))]
+    for found in locked:
+        inputs.sources.setdefault(found, Source(found, problem="it cannot be opened: a broken link, or no permission"))
+    if is_folder:
+        inputs.folders.append(f"{uri}/")
+        inputs.unlisted += [f"{uri}/"] * bool(locked)
+    elif not listing.entries and not locked:
+        if re.search("[*?]", name):
+            raise JobError(f"Nothing could be read from {name}: no file matches it.")
+        inputs.sources[uri] = Source(uri, named=True, problem=NOT_FOUND)
 
 
-def _is_folder(uri: str) -> bool:
-    return filesystem.is_local(uri) and os.path.isdir(filesystem.shown(uri))
-
-
-def _matches(uri: str) -> tuple[str, list[filesystem.Entry]]:
+def _matches(uri: str) -> tuple[str, filesystem.Listing]:
     """The folder that a pattern starts from, and the files that match it."""
     if not filesystem.is_local(uri):
         base = _MAGIC.split(uri)[0].rpartition("/")[0]
-        return base, [entry for entry in filesystem.walk(base).entries if _fits(entry.uri.split("/"), uri.split("/"))]
+        entries = filesystem.walk(base, hidden_folders="/." in uri.removeprefix(base)).entries
+        return base, filesystem.Listing([entry for entry in entries if _fits(entry.uri.split("/"), uri.split("/"))])
     pattern = Path(filesystem.shown(uri))
     folder = next(parent for parent in pattern.parents if parent.is_dir())  # whose own name may hold brackets
-    entries = []
+    listing = filesystem.Listing()
     for path in sorted(glob.glob(str(pattern.relative_to(folder)), root_dir=folder, recursive=True)):
         match = filesystem.absolute(str(folder / path))
-        entries += [entry] if (entry := filesystem.stat(match)) else filesystem.walk(match).entries
-    return filesystem.absolute(str(folder)), entries
+        found = filesystem.Listing([entry]) if (entry := filesystem.stat(match)) else filesystem.walk(match, False)
+        listing.entries += found.entries
+        listing.unreadable += found.unreadable
+        listing.passed_over += found.passed_over
+    return filesystem.absolute(str(folder)), listing
 
 
 def _fits(parts: list[str], pattern: list[str]) -> bool:

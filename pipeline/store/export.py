@@ -1,90 +1,103 @@
-"""Reads an output back, and flattens it to one row a measure."""
+"""Reads an output back, and shapes it as one row a measure or one a recipe."""
 
-import csv
-import json
-import os
-import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from pipeline import filesystem
-from pipeline.errors import JobError, UsageError
-from pipeline.store.parts import list_parts
-from pipeline.store.schema import FORMAT_KEY, FORMAT_VERSION, MEASURE, RECIPES
+from pipeline.errors import UsageError
+from pipeline.store import writers
+from pipeline.store.integrity import whole_parts
+from pipeline.store.overwriting import replacing
+from pipeline.store.parts import OWN_ID, Part
+from pipeline.store.schema import FLAT, MEASURE, PER_RECIPE, RECIPES
 
 _RECIPE_COLUMNS = ["source_uri", "record", "id", "title"]
-FLAT = pa.schema([*map(RECIPES.field, _RECIPE_COLUMNS), *MEASURE], metadata={FORMAT_KEY: FORMAT_VERSION})
-# What a spreadsheet would run as a formula, or turn into a date or another number: 6-8, 1/2, 1:30, 007, 1e5, a long id.
-_NOT_KEPT_AS_TEXT = re.compile(
-    r"[\t\r]|\s*[-=+@]|\s*(\d{1,4}(\s?[-/:]\s?\d{1,4}){1,2}|0\d+|\d+e[-+]?\d+|\d{12,})\s*\Z", re.IGNORECASE
-)
+
+Rewrite = Callable[[list[str], list[dict[str, Any]]], Sequence[str]]  # from steps and measures, to other steps
 
 
 def read_output(out: str, columns: list[str] | None = None, folder: str = "recipes") -> Iterator[pa.Table]:
-    """The rows of OUT, a part at a time."""
-    parts = list_parts(f"{filesystem.absolute(out)}/{folder}")
-    if not parts:
-        raise JobError(f"{out} holds no {folder}/ folder with results; give the OUT of an earlier run.")
-    return (part.read(columns) for part in parts)
+    """The rows of OUT in today's format, a part at a time."""
+    return (part.read(columns) for part in whole_parts(out, folder))
 
 
 def flatten(recipes: pa.Table) -> pa.Table:
-    measures = recipes["measures"].combine_chunks()
-    parents = recipes.select(_RECIPE_COLUMNS).take(pc.list_parent_indices(measures))
-    return pa.table([*parents.columns, *measures.flatten().flatten()], schema=FLAT)
+    lists = recipes["measures"].combine_chunks()
+    owners = pc.list_parent_indices(lists).to_numpy()
+    parents = recipes.select(_RECIPE_COLUMNS).take(owners)
+    fields = dict(zip(MEASURE.names, lists.flatten().flatten(), strict=True))
+    heats = pc.add(fields["heat"], pa.array(np.searchsorted(owners, owners)))  # from the recipe's first measure
+    fields |= {name: pc.struct_field(fields[name], "text") for name in ("action", "food", "until")}
+    fields |= {f"heat_{name}": fields[name].take(heats) for name in ("text", "celsius_min", "celsius_max")}
+    return pa.table([*parents.columns, *(fields[name] for name in FLAT.names if name in fields)], schema=FLAT)
 
 
-def export(out: str, file: str) -> int:
-    """Write every measure of OUT to a local file, whole or not at all, and return how many."""
-    writers = {".parquet": _write_parquet, ".csv": _write_csv, ".jsonl": _write_jsonl}
-    target = Path(file)
-    if "://" in file or target.suffix.lower() not in writers:
+def export(
+    out: str,
+    file: str,
+    recipes: bool = False,
+    latest: bool = False,
+    rewrite: Rewrite | None = None,
+    force: bool = False,
+) -> Counter[str]:
+    """Write OUT to a local file, whole or not at all. Counts its `rows`, and the `older` and `tied` ones left out."""
+    suffix = Path(file).suffix.lower()
+    if "://" in file or suffix not in writers.BY_SUFFIX:
         raise UsageError(f"FILE must be a local path that ends in .parquet, .csv or .jsonl, not {file}.")
-    if filesystem.absolute(file).startswith(f"{filesystem.absolute(out)}/recipes/"):
-        raise UsageError("FILE must lie outside OUT/recipes, or readers would take it for part of the table.")
-    tables, count = read_output(out, [*_RECIPE_COLUMNS, "measures"]), 0
+    parts, counts = whole_parts(out, "recipes"), Counter[str]()
+    columns = [*PER_RECIPE.names, *["measures"] * bool(rewrite)] if recipes else [*_RECIPE_COLUMNS, "measures"]
+    schema = PER_RECIPE if recipes else FLAT
 
-    def flat_tables() -> Iterator[pa.Table]:
-        nonlocal count
-        for table in map(flatten, tables):
-            count += len(table)
+    def shaped() -> Iterator[pa.Table]:
+        for table in _latest(parts, columns, counts) if latest else (part.read(columns) for part in parts):
+            table = _rewritten(table, rewrite).select(schema.names) if recipes else flatten(table)
+            counts["rows"] += len(table)
             yield table
 
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        writers[target.suffix.lower()](flat_tables(), draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-    return count
+    with replacing(file, out, parts, writers.is_export, force) as draft:
+        if recipes and suffix == ".csv":
+            writers.write_csv(shaped(), schema, draft, kept=_kept_names(parts))
+        else:
+            writers.BY_SUFFIX[suffix](shaped(), schema, draft)
+    return counts
 
 
-def _write_parquet(tables: Iterable[pa.Table], path: Path) -> None:
-    with pq.ParquetWriter(path, FLAT, compression="zstd") as writer:
-        for table in tables:
-            writer.write_table(table)
+def _rewritten(table: pa.Table, rewrite: Rewrite | None) -> pa.Table:
+    if not rewrite:
+        return table
+    steps = list(map(rewrite, table["steps"].to_pylist(), table["measures"].to_pylist()))
+    return table.set_column(table.column_names.index("steps"), "steps", pa.array(steps, RECIPES.field("steps").type))
 
 
-def _write_jsonl(tables: Iterable[pa.Table], path: Path) -> None:
-    with path.open("w", encoding="utf-8") as file:
-        for table in tables:
-            file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in table.to_pylist())
+def _kept_names(parts: list[Part]) -> list[str]:
+    maps = (chunk for part in parts for chunk in part.read(["kept"])["kept"].chunks)
+    return list(dict.fromkeys(name for chunk in maps for name in chunk.keys.unique().to_pylist()))
 
 
-def _write_csv(tables: Iterable[pa.Table], path: Path) -> None:
-    with path.open("w", encoding="utf-8-sig", newline="") as file:  # without the BOM, Excel garbles ° and é
-        writer = csv.writer(file)
-        writer.writerow(FLAT.names)
-        for table in tables:
-            writer.writerows(map(_cell, row.values()) for row in table.to_pylist())
+def _latest(parts: list[Part], columns: list[str], counts: Counter[str]) -> Iterator[pa.Table]:
+    """Of the records that share an id of their own, that of the newest run; within one run, of the greatest key."""
+    best: dict[str, tuple[str, str, int]] = {}
+    ranking = ["id", OWN_ID, "run", "source_uri", "record"]
+    for part in parts:
+        for id, rank in _ranks(part.read(ranking)):
+            if id is not None:
+                best[id] = max(best.get(id, rank), rank)
+    for part in parts:
+        table, stays = part.read(list(dict.fromkeys(columns + ranking))), []
+        for id, rank in _ranks(table):
+            winner = rank if id is None else best.get(id, rank)
+            stays.append(rank >= winner)
+            if rank < winner:
+                counts["tied" if rank[0] == winner[0] else "older"] += 1
+        yield table.filter(pa.array(stays, pa.bool_()))
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, list):
-        return ";".join(value)
-    return "'" + value if isinstance(value, str) and _NOT_KEPT_AS_TEXT.match(value) else value
+def _ranks(table: pa.Table) -> Iterable[tuple[str | None, tuple[str, str, int]]]:
+    columns = (table[name].to_pylist() for name in ("id", OWN_ID, "run", "source_uri", "record"))
+    for id, own, run, uri, record in zip(*columns, strict=True):
+        yield id if own else None, (run or "", uri, record or 0)

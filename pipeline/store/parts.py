@@ -3,18 +3,31 @@
 import base64
 import io
 import json
+import re
 import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline import filesystem
 from pipeline.errors import JobError
+from pipeline.store.padding import pad, padded_schema
 from pipeline.store.schema import FORMAT_KEY, FORMAT_VERSION
 
+# Two facts about each row that are the store's own. They lie in the footer, and are read as if they were columns.
+OUTDATED = "_outdated"  # from before a --redo that has yet to replace it; its results are never copied
+OWN_ID = "_own_id"  # its id is the record's, and not made from the file's name
+MARKS = (OUTDATED, OWN_ID)
+
 _EXTRACTOR_KEY, _SOURCES_KEY = b"recipe_measures.extractor", b"recipe_measures.sources"
+_UPKEEP_KEY, _MARKS_KEY = b"recipe_measures.upkeep", b"recipe_measures.marks"
+_NAME = re.compile(r"part-[0-9a-f]{16}\.parquet")
 
 
 class Holding(NamedTuple):
@@ -25,28 +38,64 @@ class Holding(NamedTuple):
     fresh: int  # rows written by that reading
     stale: int  # rows from earlier ones, not yet replaced or removed
     total: int | None  # the source's rows in all parts together, once the reading has reached its end
+    mixed: bool = False  # the stale rows were read with other options than `version` names
 
 
 @dataclass(eq=False)
 class Part:
     uri: str
     extractor: str
+    schema: pa.Schema  # in today's format
     rows: int = 0
     size: int = 0
     sources: dict[str, Holding] = field(default_factory=dict)
+    failures: dict[str, list[int]] = field(default_factory=dict)  # by source: rows of error, and of no_directions
+    redo: str | None = None  # the last --redo that wrote it
+    stamp: str | None = None  # names the journal of its last change
+    is_format_1: bool = False
+    awaits_redo: bool = False  # all its rows are outdated, which its file does not say yet
 
-    def read(self, columns: list[str] | None = None) -> pa.Table:
-        with filesystem.open_stream(self.uri) as stream:
-            return pq.ParquetFile(stream).read(columns, use_threads=False).replace_schema_metadata()
+    @property
+    def name(self) -> str:
+        return self.uri.rpartition("/")[2]
 
-    def encode(self, table: pa.Table) -> bytes:
-        sink = io.BytesIO()
-        sources = base64.b64encode(zlib.compress(json.dumps(self.sources).encode()))
-        with pq.ParquetWriter(sink, table.schema, compression="zstd") as writer:
+    def read(self, columns: Sequence[str] | None = None) -> pa.Table:
+        """In today's format, whichever it was written in. `columns` may name MARKS."""
+        wanted = list(columns or self.schema.names)
+        try:
+            with filesystem.open_stream(self.uri) as stream:
+                table = _read(pq.ParquetFile(stream, page_checksum_verification=True), wanted)
+        except FileNotFoundError:
+            raise JobError(f"{filesystem.shown(self.uri)} went while it was being read; try again.") from None
+        except PermissionError:
+            raise
+        except (pa.ArrowInvalid, OSError) as error:
+            raise _damaged(self.uri) from error
+        if self.awaits_redo and OUTDATED in wanted:
+            table = table.set_column(wanted.index(OUTDATED), OUTDATED, pa.array(np.ones(len(table), bool)))
+        return table
+
+    def read_marked(self) -> pa.Table:
+        return self.read([*self.schema.names, *MARKS])
+
+    def encode(self, marked: pa.Table) -> bytes:
+        table, sink = marked.drop_columns(list(MARKS)), io.BytesIO()
+        table = table.replace_schema_metadata({FORMAT_KEY: FORMAT_VERSION})
+        marks = {mark: np.packbits(marked[mark].to_numpy()).tobytes().hex() for mark in MARKS}
+        upkeep = {"name": self.name, "failures": self.count_failures(table), "redo": self.redo, "stamp": self.stamp}
+        notes = {_SOURCES_KEY: self.sources, _UPKEEP_KEY: upkeep, _MARKS_KEY: marks}
+        with pq.ParquetWriter(sink, table.schema, compression="zstd", write_page_checksum=True) as writer:
             writer.write_table(table)
             # Beside the schema, not in it, so that all files have the same one.
-            writer.add_key_value_metadata({_EXTRACTOR_KEY: self.extractor, _SOURCES_KEY: sources})
+            writer.add_key_value_metadata({_EXTRACTOR_KEY: self.extractor} | {k: _pack(v) for k, v in notes.items()})
         return sink.getvalue()
+
+    def count_failures(self, table: pa.Table) -> dict[str, list[int]]:
+        failed = table.select(["source_uri", "status"]).filter(pc.field("status").isin(["error", "no_directions"]))
+        counts: dict[str, list[int]] = {}
+        for uri, status in zip(*failed.to_pydict().values(), strict=True):
+            counts.setdefault(self.source_of(uri), [0, 0])[status != "error"] += 1
+        return counts
 
     def source_of(self, source_uri: str) -> str:
         """The file that a row came from, whose URI lacks an archive member's `!name`."""
@@ -55,24 +104,82 @@ class Part:
         return source_uri
 
 
-def list_parts(folder: str) -> list[Part]:
-    """Names that start with . or _ are passed over, as Parquet readers do."""
+def list_parts(folder: str, to_read: bool = False) -> list[Part]:
+    """Names that start with . or _ are passed over, as Parquet readers do.
+
+    A job may replace what it finds, so it takes only names that a job gives.
+    """
     entries = [e for e in filesystem.walk(folder).entries if not e.uri.rpartition("/")[2].startswith((".", "_"))]
-    return [_describe(entry) for entry in entries]
+    for entry in entries:
+        if not (entry.uri.endswith(".parquet") if to_read else _NAME.fullmatch(entry.uri.removeprefix(f"{folder}/"))):
+            raise JobError(
+                f"{filesystem.shown(entry.uri)} is not a file that recipe-measures put there, and readers would take "
+                "it for part of the table; move it away, or choose another folder."
+            )
+    return [describe(entry) for entry in entries]
 
 
-def _describe(entry: filesystem.Entry) -> Part:
+def describe(entry: filesystem.Entry) -> Part:
     name = filesystem.shown(entry.uri)
     try:
         with filesystem.open_stream(entry.uri) as stream:
-            footer = pq.read_metadata(stream)
-    except pa.ArrowInvalid:
-        footer = None
-    notes = (footer and footer.metadata) or {}
-    if notes.get(FORMAT_KEY, FORMAT_VERSION.encode()) != FORMAT_VERSION.encode():
-        raise JobError(f"{name} is in format {notes[FORMAT_KEY].decode()}, from a later release; upgrade to use it.")
-    if footer is None or _SOURCES_KEY not in notes:
-        raise JobError(f"{name} is not a whole file of recipe-measures; move it away, or choose another folder.")
-    sources = json.loads(zlib.decompress(base64.b64decode(notes[_SOURCES_KEY])))
-    holdings = {uri: Holding(*holding) for uri, holding in sources.items()}
-    return Part(entry.uri, notes[_EXTRACTOR_KEY].decode(), footer.num_rows, entry.size, holdings)
+            file = pq.ParquetFile(stream)
+            notes, stored, rows = file.metadata.metadata or {}, file.schema_arrow, file.metadata.num_rows
+        version = notes.get(FORMAT_KEY, b"1").decode()
+        if version not in ("1", FORMAT_VERSION):
+            raise JobError(f"{name} is in format {version}, from a later release; upgrade to use it.")
+        holdings = {uri: Holding(*holding) for uri, holding in _unpack(notes[_SOURCES_KEY]).items()}
+        upkeep = _unpack(notes[_UPKEEP_KEY]) if _UPKEEP_KEY in notes else {}
+    except (FileNotFoundError, PermissionError):
+        raise
+    except (OSError, KeyError, ValueError, zlib.error) as error:
+        raise _damaged(entry.uri) from error
+    original = upkeep.pop("name", None)
+    schema = padded_schema(stored) if version == "1" else stored
+    part = Part(entry.uri, notes[_EXTRACTOR_KEY].decode(), schema, rows, entry.size, holdings, **upkeep)
+    part.is_format_1 = version == "1"
+    if original not in (None, part.name):
+        raise JobError(f"{name} is a copy of {original}, whose rows readers would find twice; move it away.")
+    return part
+
+
+def _read(file: pq.ParquetFile, wanted: list[str]) -> pa.Table:
+    notes, stored = file.metadata.metadata or {}, file.schema_arrow
+    columns = [name for name in wanted if name not in MARKS]
+    # One column at least, which gives the number of rows.
+    table = file.read([name for name in columns if name in stored.names] or ["record"], use_threads=False)
+    if notes.get(FORMAT_KEY) == b"1":
+        table = pad(table, pa.schema(map(padded_schema(stored).field, columns)))
+    for mark in MARKS:
+        if mark in wanted:
+            table = table.append_column(mark, pa.array(_mark(file, notes, mark), pa.bool_()))
+    return table.select(wanted).replace_schema_metadata()
+
+
+def _mark(file: pq.ParquetFile, notes: Mapping[bytes, bytes], mark: str) -> Any:
+    if _MARKS_KEY in notes:
+        bits = np.frombuffer(bytes.fromhex(_unpack(notes[_MARKS_KEY])[mark]), np.uint8)
+        return np.unpackbits(bits, count=file.metadata.num_rows).astype(bool)
+    places = zip(*file.read(["source_uri", "record", "id"], use_threads=False).to_pydict().values(), strict=True)
+    return [mark == OWN_ID and not _looks_made(*place) for place in places]
+
+
+def _looks_made(source_uri: str, record: int | None, id: str) -> bool:
+    """Format 1 did not note it. Its made ids are `NAME#record`, or the name of the file or of its folder."""
+    names = re.split("[/!]", unquote(source_uri))[-2:]
+    return id.endswith(f"#{record}") or (not record and any(f"{name}.".startswith(f"{id}.") for name in names))
+
+
+def _damaged(uri: str) -> JobError:
+    return JobError(
+        f"{filesystem.shown(uri)} is damaged, or not a file of recipe-measures; "
+        "move it away, and a rerun makes its rows again."
+    )
+
+
+def _pack(value: object) -> bytes:
+    return base64.b64encode(zlib.compress(json.dumps(value).encode()))
+
+
+def _unpack(note: bytes) -> Any:
+    return json.loads(zlib.decompress(base64.b64decode(note)))

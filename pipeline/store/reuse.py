@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline import filesystem
-from pipeline.store.parts import Part
+from pipeline.store.parts import OUTDATED, Part
 from pipeline.store.schema import PLACE
 
 
@@ -21,20 +22,27 @@ def contains(known: np.ndarray, fingerprints: Sequence[str | None]) -> list[bool
     return (known[np.minimum(known.searchsorted(wanted), len(known) - 1)] == wanted).tolist()
 
 
+def _fingerprints(part: Part) -> np.ndarray:
+    rows = part.read(["fingerprint", OUTDATED])
+    return pc.if_else(rows[OUTDATED], "", rows["fingerprint"].fill_null("")).to_numpy().astype("S32")
+
+
 class EarlierRows:
     """The output as it stood when the run began. In memory it is 40 bytes a row."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
-        self._parts = list(parts)
-        self._starts = np.cumsum([0] + [part.rows for part in parts])
-        columns = [part.read(["fingerprint"])["fingerprint"].fill_null("").to_numpy().astype("S32") for part in parts]
+        self._parts = [part for part in parts if not part.awaits_redo]
+        self._starts = np.cumsum([0] + [part.rows for part in self._parts])
+        columns = list(map(_fingerprints, self._parts))
         self.fingerprints, self._rows = np.unique(np.concatenate([np.array([], "S32"), *columns]), return_index=True)
         self._copies = tempfile.TemporaryDirectory(prefix="recipe-measures-")
 
     def preserve(self, part: Part) -> None:
         """Call before a part is rewritten: a shifted record may still need a row that is about to be replaced."""
         if part in self._parts and not (copy := self._copy(part)).exists():
-            copy.write_bytes(filesystem.read(part.uri))
+            content = filesystem.read(part.uri)
+            with filesystem.naming(str(copy)):
+                copy.write_bytes(content)
 
     def complete(self, rows: pa.Table) -> pa.Table:
         """Rows that have only their place and fingerprint, with the rest filled in."""
@@ -44,7 +52,7 @@ class EarlierRows:
         for number in np.unique(owners):
             part = self._parts[number]
             table = pq.read_table(copy) if (copy := self._copy(part)).exists() else part.read()
-            pieces.append(table.take(at[owners == number] - self._starts[number]))
+            pieces.append(table.take(at[owners == number] - self._starts[number]).cast(rows.schema))
         earlier = pa.concat_tables(pieces).take(np.argsort(np.argsort(owners, kind="stable")))
         return pa.table([(rows if name in PLACE else earlier)[name] for name in rows.column_names], schema=rows.schema)
 

@@ -1,6 +1,6 @@
 """The declared schemas of the output."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 
@@ -30,6 +30,9 @@ DECLARED = tuple(f"declared_{name}_seconds" for name in ("prep", "cook", "total"
 # What belongs to a record, as against what its steps say. These columns are never copied by a fingerprint.
 PLACE = ("source_uri", "record", "id", "url", *DECLARED, "kept", "run")
 
+UPKEEP = (("kept", pa.map_(_TEXT, _TEXT)), ("run", _TEXT))
+
+Key = tuple[str, int | None]
 Columns = Sequence[tuple[str, pa.DataType]]
 
 
@@ -37,8 +40,7 @@ def _schema(about: Columns, results: Columns, since_format_2: Columns = ()) -> p
     """Format 1's columns keep their positions."""
     key = [("source_uri", _TEXT), ("record", _COUNT), ("id", _TEXT)]
     outcome, origin = [("status", _TEXT), ("error", _TEXT)], [("fingerprint", _TEXT), ("extractor", _TEXT)]
-    upkeep = [("kept", pa.map_(_TEXT, _TEXT)), ("run", _TEXT)]
-    columns = [*key, *about, *outcome, *results, *origin, *since_format_2, *upkeep]
+    columns = [*key, *about, *outcome, *results, *origin, *since_format_2, *UPKEEP]
     return pa.schema(columns, metadata={FORMAT_KEY: FORMAT_VERSION})
 
 
@@ -52,6 +54,24 @@ RECIPES = _schema(
     + [(name, _QUANTITY) for name in DECLARED],
 )
 GENERATED = _schema([], [("prompt", _TEXT), ("text", _TEXT), ("finish_reason", _TEXT), ("prompt_cut", pa.bool_())])
+CHANGES = pa.schema([*map(RECIPES.field, ("source_uri", "record", "id")), ("change", _TEXT)])
+
+# The two shapes of an export.
+FLAT = pa.schema(
+    [*map(RECIPES.field, ("source_uri", "record", "id", "title"))]
+    + [
+        (field.name, _TEXT) if field.type == QUOTE else field
+        for field in MEASURE
+        if field.name not in ("heat", "written")
+    ]
+    + [("heat_text", _TEXT), ("heat_celsius_min", _QUANTITY), ("heat_celsius_max", _QUANTITY)],
+    RECIPES.metadata,
+)
+PER_RECIPE = pa.schema([f for f in RECIPES if f.name not in ("measures", "fingerprint", "extractor")], RECIPES.metadata)
+
+
+def keys_of(table: pa.Table) -> Iterable[Key]:
+    return zip(table["source_uri"].to_pylist(), table["record"].to_pylist(), strict=True)
 
 
 def filled(types: dict[str, str]) -> pa.Schema:

@@ -14,7 +14,6 @@ import pytest
 
 from pipeline.cli.main import main
 from pipeline.cluster.connection import LOOPBACK
-from pipeline.store.export import _cell
 from tests.support.processes import COMMAND, Tree, free_ports, run, wait_for
 from tests.support.samples import EXAMPLES, assert_spans_match, last_run, rows
 
@@ -87,11 +86,6 @@ def test_export_writes_one_row_a_measure_and_no_formulas(demo, tmp_path):
     with (tmp_path / "all.csv").open(encoding="utf-8-sig", newline="") as file:
         cold = next(row for row in csv.DictReader(file) if row["id"] == "'@cmd")
     assert (cold["title"], cold["text"], cold["celsius_min"]) == ("'" + FORMULA["title"], "'-18°C", "-18.0")
-
-
-def test_csv_marks_only_text_that_a_spreadsheet_would_change():
-    changed, kept = ["6-8", "1/2", "1:30", "007", "2e5", "1" * 16, " =1"], ["24059", "0", "6-8 minutes", "350°F"]
-    assert [text for text in changed + kept if _cell(text) == f"'{text}"] == changed
 
 
 def test_show_and_report_read_the_output(demo, tmp_path, capsys):

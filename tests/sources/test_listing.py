@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline import filesystem
-from pipeline.errors import UsageError
+from pipeline.errors import JobError, UsageError
 from pipeline.sources.listing import list_inputs, read_list
 
 
@@ -39,11 +39,30 @@ def test_a_wrong_input_says_what_to_do(name, hint):
         list_inputs([name])
 
 
-def test_a_folder_that_could_not_be_listed_in_full_deletes_nothing(tmp_path):
-    gone = filesystem.absolute("in/gone.json")
-    assert list_inputs(["in"]).is_gone(gone)
-    (tmp_path / "in/mount").symlink_to(tmp_path / "unplugged")
-    assert not list_inputs(["in"]).is_gone(gone)
+def test_a_pattern_that_matches_nothing_is_refused():
+    with pytest.raises(JobError, match=r"\*\.jsn: no file matches"):
+        list_inputs(["in", "in/*.jsn"])
+
+
+def test_dots_after_a_link_lead_where_the_system_would_go(tmp_path):
+    (tmp_path / "lists/link").symlink_to(tmp_path / "in/deep")
+    assert list(list_inputs(["lists/link/../a.json"]).sources) == [filesystem.absolute("in/a.json")]
+
+
+@pytest.mark.parametrize("names", [["lists/link", "in"], ["in", "lists/link"], ["in", "lists/link/0.json"]])
+def test_a_file_with_two_names_is_read_once_under_its_real_one(tmp_path, names):
+    (tmp_path / "lists/link").symlink_to(tmp_path / "in")
+    (tmp_path / "in/0.json").symlink_to("a.json")
+    expected = {filesystem.absolute(f"in/{name}") for name in ("a.json", "b [1].json", "deep/c.json")}
+    assert set(list_inputs(names).sources) == expected
+
+
+def test_a_hidden_folder_is_read_only_when_named(tmp_path):
+    (tmp_path / "in/deep").rename(tmp_path / "in/.Trash")
+    (tmp_path / "in/.Trash/loop").unlink()
+    inputs = list_inputs(["in"])
+    assert len(inputs.sources) == 2 and inputs.skipped[filesystem.absolute("in/.Trash")] == "a hidden folder"
+    assert list(list_inputs(["in/.Trash"]).sources) == [filesystem.absolute("in/.Trash/c.json")]
 
 
 def test_a_pattern_works_from_a_folder_with_brackets_in_its_name(tmp_path, monkeypatch):

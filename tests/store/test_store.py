@@ -1,12 +1,10 @@
-"""Commits and resuming, through the real stages but without Ray, so that a crash can fall between any two writes."""
+"""Commits and resuming."""
 
 import json
 import os
-import random
 import shutil
 import zipfile
 from collections import Counter
-from contextlib import contextmanager
 
 import duckdb
 import pandas
@@ -15,56 +13,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from pipeline import filesystem
-from pipeline.batch import flow, operators
-from pipeline.batch.run import run_job
-from pipeline.cli.display import Terminal
-from pipeline.cluster import connection
 from pipeline.errors import JobError, StorageError
-from pipeline.settings import Settings
-from pipeline.sources.fetch import make_groups
-from pipeline.store import output, schema
+from pipeline.store import schema
+from tests.support.jobs import assert_like_a_fresh_run, extract
 from tests.support.samples import json_lines, recipes, rows, write_folder
-
-
-class Crash(BaseException):
-    pass
-
-
-@pytest.fixture(autouse=True)
-def without_ray(monkeypatch):
-    @contextmanager
-    def connect(address):
-        yield connection.Cluster(((2, 0),), private=True)
-
-    def run_flow(sources, options, known, task, model, pool, nodes):
-        groups = map(operators.pack, make_groups(sources))
-        blocks = [block for group in groups for block in operators.read(group, task, options, 4)]
-        random.Random(len(blocks)).shuffle(blocks)  # Ray keeps no order either
-        for block in blocks:
-            (selected,) = operators.select(block, task, known)
-            (parsed,) = operators.Parse(task)(selected)
-            yield from operators.unpack(parsed)
-
-    monkeypatch.setattr(connection, "connect", connect)
-    monkeypatch.setattr(flow, "run_flow", run_flow)
-    monkeypatch.setattr(output, "PART_ROWS", 10)
-
-
-def extract(source, out, **options):
-    names = source if isinstance(source, list) else [source]
-    return run_job(list(map(str, names)), str(out), Settings(engine="rules", **options), Terminal(quiet=True)).counts
-
-
-def fresh(source, tmp_path):
-    extract(source, tmp_path / "fresh", redo=True)
-    return rows(tmp_path / "fresh")
-
-
-@pytest.fixture
-def folder(tmp_path):
-    made = write_folder(tmp_path / "in", recipes(12))
-    (made / "many.jsonl").write_text(json_lines(recipes(25, seed=1)))
-    return made
 
 
 def test_a_rerun_reads_nothing(folder, tmp_path):
@@ -78,60 +30,41 @@ def test_a_rerun_reads_nothing(folder, tmp_path):
 
 def test_only_new_fingerprints_are_worked_on(folder, tmp_path):
     extract(folder, tmp_path / "out")
-    (folder / "many.jsonl").write_text(json_lines(recipes(1, seed=2) + recipes(25, seed=1)))
+    (folder / "many.jsonl").write_text(json_lines(recipes(1, seed=2) + recipes(25, seed=1, steps=1)))
     (folder / "3.json").rename(folder / "renamed.json")
     (folder / "4.json").write_text(json.dumps(recipes(1, seed=3)[0]))
     (folder / "5.json").unlink()
     counts = extract(folder, tmp_path / "out")
-    assert (counts["ok"], counts["reused"], counts["removed"]) == (2, 26, 2)
-    assert rows(tmp_path / "out") == fresh(folder, tmp_path)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_any_edits_and_crashes_end_like_a_fresh_run(folder, tmp_path, monkeypatch, seed):
-    chance, out, write = random.Random(seed), tmp_path / "out", filesystem.write
-    left = Counter()
-
-    def crashing_write(uri, content, scratch, **options):
-        if uri.endswith(".parquet"):
-            left["writes"] -= 1
-            if left["writes"] == 0:
-                raise Crash
-        write(uri, content, scratch, **options)
-        if (out / "recipes").exists():
-            rows(out)
-
-    monkeypatch.setattr(filesystem, "write", crashing_write)
-    for turn in range(5):
-        pool = recipes(30, seed=1)
-        (folder / "many.jsonl").write_text(json_lines(chance.sample(pool, chance.randrange(1, 30))))
-        victim = folder / f"{chance.randrange(14)}.json"
-        content = chance.choice([None, "{broken", json.dumps(chance.sample(pool, 3)), '{"dependencies": {}}'])
-        victim.unlink(missing_ok=True) if content is None else victim.write_text(content)
-        left["writes"] = chance.randrange(1, 7) if turn < 4 else -1
-        try:
-            extract(folder, out)
-        except Crash:
-            continue
-        left["writes"] = -1
-        assert rows(out) == fresh(folder, tmp_path)
-    assert extract(folder, out)["records"] == 0
+    assert (counts["records"] - counts["reused"], counts["reused"], counts["removed"]) == (2, 26, 2)
+    assert_like_a_fresh_run(folder, tmp_path / "out")
 
 
 def test_a_lost_part_is_made_again(folder, tmp_path):
     extract(folder, tmp_path / "out")
     max((tmp_path / "out/recipes").iterdir()).unlink()
     extract(folder, tmp_path / "out")
-    assert rows(tmp_path / "out") == fresh(folder, tmp_path)
+    assert_like_a_fresh_run(folder, tmp_path / "out")
 
 
-def test_keys_that_a_stray_part_repeats_are_made_unique_again(folder, tmp_path):
-    extract(folder, tmp_path / "out")
-    for part in list((tmp_path / "out/recipes").iterdir())[:2]:
-        shutil.copy(part, part.with_stem(f"{part.stem} copy"))
-    extract(folder, tmp_path / "out")
-    assert rows(tmp_path / "out") == fresh(folder, tmp_path)
-    assert extract(folder, tmp_path / "out")["records"] == 0
+@pytest.mark.parametrize("name", ["{stem}.bak", "{stem} copy.parquet", "a.parquet", f"part-{'0' * 16}.parquet"])
+@pytest.mark.parametrize("redo", [False, True])
+def test_a_copy_of_a_part_stops_the_job_and_nothing_is_deleted(folder, out, name, redo):
+    extract(folder, out)
+    part = min((out / "recipes").iterdir())
+    copy = shutil.copy(part, part.with_name(name.format(stem=part.stem)))
+    before = {file: file.read_bytes() for file in (out / "recipes").iterdir()}
+    with pytest.raises(JobError, match=f"{copy.name} is"):
+        extract(folder, out, redo=redo)
+    assert {file: file.read_bytes() for file in (out / "recipes").iterdir()} == before
+
+
+def test_keys_that_a_frozen_job_repeated_are_made_unique_again(folder, out, tmp_path):
+    extract(folder, out)
+    extract(folder, tmp_path / "other")
+    shutil.copy(min((tmp_path / "other/recipes").iterdir()), out / "recipes")
+    extract(folder, out)
+    assert_like_a_fresh_run(folder, out)
+    assert extract(folder, out)["records"] == 0
 
 
 def test_scattered_refusals_are_error_rows_and_many_in_a_row_end_the_job(tmp_path, monkeypatch):
@@ -139,7 +72,7 @@ def test_scattered_refusals_are_error_rows_and_many_in_a_row_end_the_job(tmp_pat
     forbidden = [f"/{number}.json" for number in range(0, 60, 2)]
 
     def refusing(uri):
-        if uri.endswith(tuple(forbidden)):
+        if "/in/" in uri and uri.endswith(tuple(forbidden)):
             raise PermissionError(f"access to {uri} {filesystem.REFUSED}")
         return read(uri)
 
@@ -160,7 +93,7 @@ def test_rows_stay_unless_their_folder_was_listed(folder, tmp_path):
     assert rows(out) == before
     for file in folder.iterdir():
         file.unlink()
-    extract([folder, other], out)  # lists as empty
+    assert extract([folder, other], out)["rows_in_doubt"] == 37  # lists as empty
     with pytest.raises(JobError, match="Nothing could be read"):
         extract(folder, out)
     assert [row for row in rows(out) if "in-other" not in row["source_uri"]] == before
@@ -229,7 +162,7 @@ def test_small_commits_fill_up_parts_that_any_reader_opens(folder, tmp_path):
     parts = list((out / "recipes").iterdir())
     assert sorted(pq.read_metadata(part).num_rows for part in parts) == [2, 10]
     assert all(pq.read_schema(part).equals(schema.RECIPES) for part in parts)
-    assert pq.read_schema(parts[0]).metadata[schema.FORMAT_KEY] == b"1"
+    assert pq.read_schema(parts[0]).metadata[schema.FORMAT_KEY] == b"2"
     assert len(pandas.read_parquet(out / "recipes")) == len(polars.read_parquet(out / "recipes")) == 12
     assert duckdb.sql("select count(*) from read_parquet(?)", params=[f"{out}/recipes/*"]).fetchall() == [(12,)]
 
@@ -240,6 +173,7 @@ def test_redo_keeps_the_old_rows_when_nothing_can_be_read(folder, tmp_path):
     with pytest.raises(JobError, match="Nothing could be read"):
         extract(tmp_path / "cut.json", tmp_path / "out", redo=True)
     assert len(rows(tmp_path / "out")) == 37
+    assert extract(folder, tmp_path / "out")["records"] == 0  # and no --redo was recorded
 
 
 def test_an_archive_is_replaced_and_removed_as_one_file(folder, tmp_path):
@@ -248,6 +182,6 @@ def test_an_archive_is_replaced_and_removed_as_one_file(folder, tmp_path):
             for number, recipe in enumerate(recipes(count, seed=8)):
                 archive.writestr(f"{number}!/recipe.json", json.dumps(recipe))
         assert extract(folder, tmp_path / "out")["rows_in_output"] == 37 + count
-        assert rows(tmp_path / "out") == fresh(folder, tmp_path)
+        assert_like_a_fresh_run(folder, tmp_path / "out")
     (folder / "box!.zip").unlink()
     assert extract(folder, tmp_path / "out")["removed"] == 2

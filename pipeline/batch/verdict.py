@@ -1,0 +1,33 @@
+"""Whether a run that reached its end has failed."""
+
+from collections.abc import Sequence
+
+from pipeline.sources.fetch import Notice
+from pipeline.sources.listing import Inputs, Source
+from pipeline.store.output import Output
+
+FEW = 10  # failures among new records, which alone do not fail a run whose inputs are mostly well
+
+
+def why_failed(
+    inputs: Inputs,
+    read: Sequence[Source],
+    spared: Sequence[Notice],
+    output: Output,
+    most: float,
+    first_error: str | None,
+) -> str | None:
+    """The share is taken of all the inputs' records, so that a rerun fails too, and of those that were just read."""
+    unread, unwritten = {notice.source for notice in spared}, sum(notice.errors for notice in spared)
+    every = output.tally(uri for uri in inputs.sources if uri not in unread)
+    if output.has_pending or every.rows == every.errors:
+        return f"Nothing could be read: {first_error or 'no file holds a readable record'}."
+    new = output.tally(source.uri for source in read if source.uri not in unread and not source.failed_before)
+    for tally, least, which in ((every, 1, "records"), (new, FEW, "records that were read")):
+        failed, total = tally.failed + unwritten, tally.rows + unwritten
+        if failed >= least and failed / total > most:
+            return (
+                f"{failed:,} of {total:,} {which} have an error or no directions, which is more than "
+                f"--max-failed {most:g}; see the `error` column, and check the fields' names."
+            )
+    return None

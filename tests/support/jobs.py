@@ -1,0 +1,98 @@
+"""Jobs through the real stages and store but without Ray, so that a crash can fall between any two writes."""
+
+import random
+from contextlib import contextmanager
+
+import pyarrow.parquet as pq
+
+from pipeline import filesystem
+from pipeline.batch import flow, operators
+from pipeline.batch.run import run_job
+from pipeline.cli.display import Terminal
+from pipeline.cluster import connection
+from pipeline.engines.types import Answer
+from pipeline.settings import Settings
+from pipeline.sources.fetch import make_groups
+from pipeline.store import output
+from tests.support.samples import rows
+
+
+class Crash(BaseException):
+    """As `kill -9`: nothing that the job does on its way out takes effect."""
+
+
+def leave_ray_out(monkeypatch):
+    """Parts hold ten rows. Returns the list that gathers every prompt, to which a model would be asked for answers."""
+    asked = []
+
+    @contextmanager
+    def connect(address):
+        yield connection.Cluster(((2, 0),), private=True)
+
+    def run_flow(sources, options, known, task, model, pool, nodes):
+        groups = map(operators.pack, make_groups(sources))
+        blocks = [block for group in groups for block in operators.read(group, task, options, 4)]
+        random.Random(len(blocks)).shuffle(blocks)  # Ray keeps no order either
+        for block in blocks:
+            (parcel,) = operators.unpack(next(operators.select(block, task, known)))
+            for item in parcel.items:
+                asked.extend(item.prompts)
+                item.answers = [Answer(["null"] * len(p.turns), ["stop"] * len(p.turns)) for p in item.prompts]
+            (parsed,) = operators.Parse(task)(operators.pack(parcel))
+            yield from operators.unpack(parsed)
+
+    monkeypatch.setattr(connection, "connect", connect)
+    monkeypatch.setattr(flow, "run_flow", run_flow)
+    monkeypatch.setattr(output, "PART_ROWS", 10)
+    return asked
+
+
+@contextmanager
+def crashing(monkeypatch, after, watch=lambda: None):
+    """Crash in place of the write, move or deletion that follows `after` others. `watch` sees each state."""
+    left = [after]
+
+    def counted(act):
+        def acting(uri, *arguments, **options):
+            if not uri.endswith("/_lease"):
+                left[0] -= 1
+                if left[0] < 0:
+                    raise Crash
+            act(uri, *arguments, **options)
+            if not uri.endswith("/_lease"):
+                watch()
+
+        return acting
+
+    with monkeypatch.context() as patch:
+        for name in ("write", "move", "delete"):
+            patch.setattr(filesystem, name, counted(getattr(filesystem, name)))
+        yield
+
+
+def job(source, out, task="extract", **options):
+    names = source if isinstance(source, list) else [source]
+    settings = Settings.of(task=task, **({"engine": "rules"} if task == "extract" else {}) | options)
+    return run_job(list(map(str, names)), str(out), settings, Terminal(quiet=True))
+
+
+def extract(source, out, **options):
+    summary = job(source, out, **options)
+    summary.raise_failure()
+    return summary.counts
+
+
+def undated(found):
+    return [row | {"run": None} for row in found]
+
+
+def assert_like_a_fresh_run(source, out, **options):
+    fresh = out.with_name(f"fresh-{len(list(out.parent.iterdir()))}")
+    job(source, fresh, **options)
+    assert undated(rows(out)) == undated(rows(fresh))
+
+
+def changes(out, run=None):
+    """Those of one run, by default the last, as (change, id)."""
+    file = out / f"runs/{run}.changes.parquet" if run else max(out.glob("runs/*.changes.parquet"))
+    return sorted((line["change"], line["id"]) for line in pq.read_table(file).to_pylist())
