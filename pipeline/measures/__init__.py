@@ -1,9 +1,11 @@
 """The value grammar and the role rules: plain Python, with one word list a language."""
 
-from pipeline.measures.languages.wordlists import LANGUAGES, RULES_VERSION
+from pipeline.measures.languages.wordlists import LANGUAGES
+from pipeline.measures.mentions import nights, oven_changes
 from pipeline.measures.quotes import read_quote
 from pipeline.measures.selection import select, sentence_starts
 from pipeline.measures.types import ROLES, Confidence, Measure, Proposal, Selection, Stray
+from pipeline.measures.version import rules_version
 
 __all__ = [
     "LANGUAGES",
@@ -14,7 +16,18 @@ __all__ = [
     "Proposal",
     "Selection",
     "Stray",
+    "nights",
+    "oven_changes",
     "read_quote",
     "select",
     "sentence_starts",
 ]
+
+RULES_VERSION: str
+
+
+def __getattr__(name: str) -> str:
+    """The version reads every word list, so it waits until it is asked for."""
+    if name == "RULES_VERSION":
+        return rules_version()
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,6 +2,7 @@
 
 from pipeline.measures.numbers import read_number
 from pipeline.measures.sentences import LIKELY, Sentence, Span
+from pipeline.measures.text import is_unspaced
 
 # For each list in [bounds]: whether the figure is the lower end, and the kind that it applies to (None for both).
 _BOUNDS = {
@@ -13,7 +14,13 @@ _BOUNDS = {
     "above": (True, "temperature"),
     "below": (False, "temperature"),
 }
+_LONG = ("day", "week", "month", "year")
 _REVERSIBLE = ("more_than", "less_than", "above", "below")
+
+
+def _opens_another(s: Sentence, end: int) -> bool:
+    """As in "1 hour, at most 2"."""
+    return not is_unspaced(s.words[end - 1]) and read_number(s, s.skip("about", s.skip("to", end))) is not None
 
 
 def add_bounds(s: Sentence, span: Span, floor: int) -> None:
@@ -37,10 +44,11 @@ def add_bounds(s: Sentence, span: Span, floor: int) -> None:
             span.doubted(LIKELY)
     elif span.end < s.size:
         at = span.end + (s.words[span.end] in (",", "("))
-        for key in "or_more", "or_less":
+        is_free = s.language.verb_last or not s.language.has_role_rules
+        for key in ("or_more", "or_less", "keeps_up_to")[: 2 + (span.unit in _LONG)]:
             end = s.skip(key, at)
-            if end > at and (s.is_gap(end) or s.language.verb_last) and not read_number(s, s.skip("about", end)):
-                if key == "or_less" and span.low != span.high:  # "2 to 3 minutes, tops"
+            if end > at and (s.is_gap(end) or is_free) and not _opens_another(s, end):
+                if key != "or_more" and span.low != span.high:  # "2 to 3 minutes, tops"
                     break
                 span.end, lower = end + (s.words[span.end] == "(" and s.words[end] == ")"), key == "or_more"
                 break

@@ -1,47 +1,80 @@
-"""Read a duration: one amount, mixed units, a range, or a figure whose unit is left out."""
+"""Read a duration: one amount or a range, with its bounds."""
 
-from typing import NamedTuple
-
+from pipeline.measures.amounts import SECONDS, Amount, read_alone, read_amount, unit_after
 from pipeline.measures.bounds import add_bounds
 from pipeline.measures.numbers import Number, read_number
 from pipeline.measures.sentences import GUESS, LIKELY, SURE, Sentence, Span
+from pipeline.measures.text import is_unspaced
 
-SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800, "month": 2592000, "year": 31536000}
-_SMALLER = {"hour": "minute", "minute": "second", "day": "hour"}
-
-
-class _Amount(NamedTuple):
-    end: int
-    value: float | None
-    unit: str
-    approximate: bool = False
+_KEEPING = frozenset({"store", "wait"})
 
 
 def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Span | None:
     """The duration that starts at token i, where `number` is the number that starts there, if any."""
-    span = (_amounts(s, i, number) or _range(s, i, number)) if number else _bare_unit(s, i)
-    if span is None or s.starts("not_time", span.end + (s.words[span.end] == "-")):
+    span = (_amounts(s, i, number) or _range(s, i, number) or _ordinal(s, i)) if number else _bare_unit(s, i)
+    if span is None:
         return None
-    if s.words[i - 1] == ":" and s.touches(i) and s.words[i - 2].isdigit():
+    if s.starts("not_time", span.end + (s.words[span.end] == "-")) or s.follows("ordinal_mark", i):
+        return Span(i, span.end, "")
+    if _is_inches(s, span) or (s.words[span.end - 1] == "'" and s.touches(span.end) and s.words[span.end].isalpha()):
         return None
-    if (span.unit == "hour" or s.words[i + 1] == "h") and _is_clock_time(s, span):
+    if _is_clock_time(s, span):
         span.doubted(SURE if s.starts("clock_after", span.end) else GUESS, keep=False)
-    elif _is_age_or_name(s, span):
+    elif _is_age_or_name(s, span) or _is_tolerance(s, i, floor):
         span.doubted(GUESS, keep=False)
     return finish(s, span, floor)
 
 
+def _is_tolerance(s: Sentence, i: int, floor: int) -> bool:
+    """As in "40 minutes (± 5 minutes)". With no measure just before it, the sign says "about"."""
+    at = s.back("tolerance", i)
+    is_same = s.language.units.before(s.words, floor) is not None
+    return at < i and floor > 0 and at - floor < 3 and all(word in "(," for word in s.words[floor:at]) and is_same
+
+
+def _is_inches(s: Sentence, span: Span) -> bool:
+    """The sign for seconds is more often that for inches, or closes a quotation."""
+    is_signed = s.words[span.end - 1] == '"' or s.words[span.end - 2 : span.end] == ("'", "'")
+    if not is_signed or (s.words[span.start + 1] == "'" and s.words[span.start + 2].isdigit()):  # 2'15"
+        return False
+    if s.words[span.start - 1] in ('"', "“", "„", "x"):
+        return True
+    if span.end - span.start == s.size or not s.language.gears.isdisjoint(s.words[span.end : span.end + 4]):
+        return False
+    at = s.back("about", span.start)
+    is_timed = s.language.scale == "celsius" and any(tags & {"cook", "prep", "mix"} for tags in s.cues_before(at, 3))
+    return not ((s.follows("during", at) or is_timed) and s.is_gap(span.end) and not s.starts("counted", span.end))
+
+
 def _is_age_or_name(s: Sentence, span: Span) -> bool:
-    """As in "stagionato 24 mesi" and "5-Minuten-Brot"."""
+    """As in "stagionato 24 mesi", "dès 6 mois" and "5-Minuten-Brot"."""
     if span.unit and SECONDS[span.unit] >= SECONDS["day"]:
-        return s.follows("aged", span.start)
+        return s.follows("aged", span.start) or (span.unit in ("month", "year") and _is_childs_age(s, span))
     name = s.words[span.start + 1] == "-" and s.language.states.at(s.words, span.end - 1)
     return bool(name and name[1] == "none" and name[0] > span.end)
 
 
+def _is_childs_age(s: Sentence, span: Span) -> bool:
+    around = range(max(span.start - 8, 0), min(span.end + 5, s.size))
+    children = [at for at in around if s.starts("child", at)]
+    if not children and not s.follows("age_from", span.start) and not s.starts("age_after", span.end):
+        return False
+    first = max((at for at in children if at < span.start), default=max(span.start - 8, 0))
+    cues = s.cues_after(first, span.end - first + 5 * (s.language.verb_last or not children))
+    return all(tags.isdisjoint(_KEEPING) for tags in cues)
+
+
 def _is_clock_time(s: Sentence, span: Span) -> bool:
-    is_relative = s.starts("before", span.end) or s.starts("ahead", span.end)
-    return not is_relative and (s.follows("clock_before", span.start) or s.starts("clock_after", span.end))
+    has_colon = s.words[span.start + 1] == ":" and s.words[span.start].isdigit()
+    is_hours = span.unit == "hour" or s.words[span.start + 1] == "h"
+    if has_colon:
+        unit = s.language.units.before(s.words, span.end)
+        is_hours = unit is None or unit[1].name == "hour"
+    if not is_hours or s.starts("before", span.end) or s.starts("ahead", span.end):
+        return False
+    if has_colon and (int(s.words[span.start]) >= 7 or s.follows("at_setting", span.start)):
+        return not s.follows("during", s.back("about", span.start))
+    return s.follows("clock_before", span.start) or s.starts("clock_after", span.end)
 
 
 def finish(s: Sentence, span: Span, floor: int) -> Span:
@@ -58,70 +91,7 @@ def finish(s: Sentence, span: Span, floor: int) -> Span:
     return span
 
 
-def _amount(s: Sentence, number: Number) -> _Amount | None:
-    """A number that has been read, its unit, and the smaller parts after it."""
-    words, units = s.words, s.language.units
-    at, value = number.end, number.value
-    if words[at] == ":" and value is not None and len(words[at + 1]) == 2 and words[at + 1].isdecimal():  # 1:30 h
-        unit = units.at(words, at + 2)
-        if unit and (unit[1].name == "minute" or (unit[1].name == "hour" and value < 7)):  # later is a clock time
-            return _Amount(unit[0], value * 60 + int(words[at + 1]), _SMALLER[unit[1].name])
-    unit = units.at(words, at)
-    if unit is None:
-        at = s.skip("padding", s.skip("padding", at + (words[at] in ("-", "+", "("))))
-        unit = units.at(words, at := s.skip("of", at + (words[at] == ")")))
-    if unit is None:
-        return None
-    end, (name, size, _) = unit
-    if s.skip("short_unit", at) == end and (number.in_words or (words[at] == "'" and not s.touches(at))):
-        return None
-    if value is None:
-        return _Amount(end, None, name)
-    if name == "hour" and words[number.end - 1][-3:] in (".30", ",30"):  # "1.30 h" is how a clock writes it
-        return _Amount(end, int(value) * 60 + 30, "minute")
-    return _with_parts(s, _Amount(end, value * size, name, number.approximate))
-
-
-def _with_parts(s: Sentence, whole: _Amount) -> _Amount:
-    value, words = whole.value or 0, s.words
-    if whole.end >= s.size or (s.words[whole.end] == "," and s.words[whole.end + 1].isalpha()):
-        return whole
-    for key, part in ("and_a_half", 0.5), ("and_a_quarter", 0.25):
-        if (end := s.skip(key, whole.end)) > whole.end and not s.language.units.at(words, end):
-            return whole._replace(end=end, value=value + part)
-    smaller = _SMALLER.get(whole.unit)
-    if smaller is None or value % 1:
-        return whole
-    at = whole.end + 1 if words[whole.end] in (",", "+", "&") else s.skip("and", whole.end)
-    number = read_number(s, at)
-    if words[at] == "00" and s.touches(at):  # 2h00
-        return whole._replace(end=at + 1)
-    if number is None or not number.value or number.value >= 60 or s.starts("degrees", number.end):
-        return whole
-    ratio = SECONDS[whole.unit] // SECONDS[smaller]
-    if unit := s.language.units.at(words, s.skip("padding", number.end)):
-        part = number.value * unit[1].size * SECONDS[unit[1].name] / SECONDS[smaller]
-        if unit[1].name == smaller or (unit[1].alone and part < ratio):
-            return _Amount(unit[0], value * ratio + part, smaller)
-    elif number.value < 1 and whole.unit == "hour" and s.is_gap(number.end):  # 1 h 1/2
-        return whole._replace(end=number.end, value=value + number.value)
-    elif whole.unit != "day" and words[whole.end] != "," and not number.in_words and len(words[at]) == 2:  # 1h30
-        is_usual = at > whole.end or s.follows("takes_bare_part", at)  # some sites number their photos in the text
-        if s.touches(at) or (is_usual and number.value % 5 == 0 and _ends_figure(s, number.end)):
-            return _Amount(number.end, value * ratio + number.value, smaller)
-    return whole
-
-
-def _ends_figure(s: Sentence, i: int) -> bool:
-    return (
-        s.is_gap(i)
-        or s.starts("or_so", i)
-        or s.starts("or_more", i)
-        or bool(s.language.verb_last and s.cues_after(i, 1))
-    )
-
-
-def _after_joiner(s: Sentence, start: int, at: int, with_or: bool) -> int:
+def after_joiner(s: Sentence, start: int, at: int, with_or: bool) -> int:
     """The index after the "to" of a range; `at` where there is none."""
     end = s.skip("to", at)
     if end > at:
@@ -137,25 +107,23 @@ def _after_joiner(s: Sentence, start: int, at: int, with_or: bool) -> int:
     return s.skip("and", at) if s.follows("between", s.back("about", start)) or s.follows("between", start) else at
 
 
-def _span(start: int, low: _Amount, high: _Amount) -> Span:
+def _span(start: int, low: Amount, high: Amount) -> Span:
     unit = min(low.unit, high.unit, key=SECONDS.__getitem__)
     ends = [None if a.value is None else a.value * SECONDS[a.unit] / SECONDS[unit] for a in (low, high)]
     return Span(start, high.end, "duration", ends[0], ends[1], unit, flags=["approximate"] * low.approximate)
 
 
-def _seconds(amount: _Amount) -> float:
-    return (amount.value or 0) * SECONDS[amount.unit]
-
-
 def _amounts(s: Sentence, i: int, number: Number) -> Span | None:
     """Read "10 minutes", "45 minutes to 1 hour" or "a minute or two"."""
-    first = _amount(s, number)
+    first = read_amount(s, number)
     if first is None:
         return None
     span = _extended(s, i, first) if first.value and first.end < s.size else None
     if span:
         return span
     span = Span(i, first.end, "duration", first.value, first.value, first.unit)
+    if number.upper and number.value and first.value:
+        span.high = first.value * number.upper / number.value
     if first.approximate:
         span.flags.append("approximate")
     if s.words[number.end] == "+":
@@ -173,76 +141,109 @@ def _amounts(s: Sentence, i: int, number: Number) -> Span | None:
     return span
 
 
-def _extended(s: Sentence, i: int, first: _Amount) -> Span | None:
+def _extended(s: Sentence, i: int, first: Amount) -> Span | None:
     at = s.skip("unit_then_number", first.end)
     number = read_number(s, at) if at > first.end and first.value == 1 else None
     if number and number.value and not s.language.units.at(s.words, number.end):  # "een minuut of tien"
         upper = read_number(s, s.skip("to", number.end)) if s.starts("to", number.end) else None
         upper = upper if upper and (upper.value or 0) > number.value else number
         return Span(i, upper.end, "duration", number.value, upper.value, first.unit, flags=["approximate"])
-    at = _after_joiner(s, i, first.end, with_or=True)
+    at = after_joiner(s, i, first.end, with_or=True)
     if at == first.end:
         return None
     number = read_number(s, at)
-    last = _amount(s, number) if number else _alone(s, at)
+    last = read_amount(s, number) if number else read_alone(s, at)
     if last:
         if first.unit == last.unit == "minute" and (first.value or 0) % 60 < (last.value or 0) < 60 < (
             first.value or 0
         ):
             last = last._replace(value=(first.value or 0) // 60 * 60 + (last.value or 0))  # 1 hour 15 to 25 minutes
         is_option = s.starts("or", first.end) or s.words[first.end] == "/"
-        return _span(i, first, last) if _seconds(last) > _seconds(first) and not is_option else None
-    if number and first.value == 1 and number.value in (2, 3) and (number.in_words or _is_last(s, number.end)):
-        return _span(i, first, _Amount(number.end, number.value, first.unit))
+        return _span(i, first, last) if last.seconds > first.seconds and not is_option else None
+    if number and first.value == 1 and number.value in (2, 3) and (number.in_words or is_last(s, number.end)):
+        return _span(i, first, Amount(number.end, number.value, first.unit))
+    is_upper = number and (first.value or 0) < (number.value or 0) <= 3 * (first.value or 0) < 180
+    if number and is_upper and s.starts("to", first.end) and s.words[number.end] in ("", ",", ")"):  # "10 min to 15"
+        return _span(i, first, Amount(number.end, number.value, first.unit))
     return None
 
 
-def _is_last(s: Sentence, end: int) -> bool:
+def is_last(s: Sentence, end: int) -> bool:
     """Whether the figure that ends there counts nothing and starts nothing."""
     return s.is_gap(end) and s.words[end] not in ("-", "/", "°", ":", "x") and not s.starts("counted", end)
 
 
 def _range(s: Sentence, i: int, first: Number) -> Span | None:
     """Read "10 to 15 minutes", where the first figure borrows its unit."""
-    at = _after_joiner(s, i, first.end, with_or=True)
+    at = after_joiner(s, i, first.end, with_or=True)
     if s.starts("interval", first.end) and s.words[first.end + 1] == s.words[i]:  # "de 8 em 8 horas"
-        every = _amount(s, first._replace(end=first.end + 2))
+        every = read_amount(s, first._replace(end=first.end + 2))
         return _span(i, every, every) if every else None
     loose = at == first.end  # "two three minutes", or the hyphen of "two-three"
-    if first.value is None or (loose and not (first.in_words and first.value > 1)):
+    if first.value is None or (loose and not (first.in_words and (first.value > 1 or not s.language.has_role_rules))):
         return None
     number = read_number(s, at + (loose and s.words[at] == ","))
-    last = number and (number.in_words or not loose) and _amount(s, number)
-    if not number or not last or not number.value or last.value is None:
+    if loose and number and number.value:
+        ends = _neighbours(first.value, number.value, is_unspaced(s.words[i]))
+        if ends is None:
+            return None
+        first, number = first._replace(value=ends[0]), number._replace(value=ends[1])
+    last = number and (number.in_words or not loose) and read_amount(s, number)
+    if not number or not last or not number.value or last.value is None or first.value is None:
         return None
-    unit = s.language.units.at(s.words, number.end)
-    name = unit[1].name if unit else last.unit
-    low = _Amount(first.end, first.value, name)
-    if _seconds(low) > _seconds(last) and name == "hour" and 10 <= first.value <= 90:  # "45 to 1 hour"
+    unit = unit_after(s, number)
+    name = unit[2].name if unit else "hour" if last.unit == "minute" else "minute"  # or else "1-1:30 h"
+    low = Amount(first.end, first.value * (unit[2].size if unit else 1), name)
+    if low.seconds > last.seconds and name == "hour" and 10 <= first.value <= 90:  # "45 to 1 hour"
         low = low._replace(unit="minute")
-    if _seconds(low) > _seconds(last) or (first.value > 100 and name != "second" and first.value * 2 < number.value):
+    if low.seconds > last.seconds or (first.value > 100 and name != "second" and first.value * 2 < number.value):
         return None
     if s.words[first.end] == "-" and s.follows("label", i) and not s.touches(first.end):  # "step 2 - 10 minutes"
         return None
     return _span(i, low, last)
 
 
-def _alone(s: Sentence, i: int) -> _Amount | None:
-    """A unit that is an amount by itself: "Viertelstunde", "hora y media"."""
-    unit = s.language.units.at(s.words, i)
-    if unit is None:
+def _neighbours(first: float, second: float, in_characters: bool) -> tuple[float, float] | None:
+    """Two numbers side by side are a range only where they are close. In characters they may share their tens."""
+    if in_characters and second == (first + 1) * 10:
+        return first * 10, second
+    if in_characters and first > 10 and second == first % 10 + 1:
+        return first, first + 1
+    return (first, second) if 0 < second - first <= max(2, first) else None
+
+
+def _unit_first(s: Sentence, i: int, end: int, name: str) -> Span | None:
+    """Russian's "минут на 10-15" is about that long."""
+    first = read_number(s, s.skip("after_unit", end))
+    if first is None or not first.value:
         return None
-    end, (name, size, alone) = unit
-    if alone or ((s.starts("and_a_half", end) or s.starts("and_a_quarter", end)) and not s.starts("short_unit", i)):
-        return _with_parts(s, _Amount(end, size, name))
-    return None
+    at = after_joiner(s, i, first.end, with_or=True)
+    last = (read_number(s, at) if at > first.end or first.in_words else None) or first
+    if unit_after(s, last) or s.starts("weight", last.end) or s.starts("degrees", last.end):
+        return None
+    span = Span(i, last.end, "duration", first.value, last.value, name, flags=["approximate"])
+    span.unclear = (last.value or 0) < first.value
+    return span
+
+
+def _ordinal(s: Sentence, i: int) -> Span | None:
+    """Read "every third day" and "every 3rd day"."""
+    found = s.language.ordinals.at(s.words, i)
+    unit = found and s.follows("each", i) and s.language.units.at(s.words, found[0])
+    if not found or not unit:
+        return None
+    return Span(i, unit[0], "duration", int(found[1]), int(found[1]), unit[1].name)
 
 
 def _bare_unit(s: Sentence, i: int) -> Span | None:
     """A unit with no number: "the last minute", "every hour", "for weeks"."""
-    if amount := _alone(s, i):
-        return _extended(s, i, amount) or _span(i, amount, amount)
+    if span := _ordinal(s, i):
+        return span
     unit = s.language.units.at(s.words, i)
+    if unit and s.starts("unit_first", i) and (span := _unit_first(s, i, unit[0], unit[1].name)):
+        return span
+    if amount := read_alone(s, i):
+        return _extended(s, i, amount) or _span(i, amount, amount)
     if unit is None or s.starts("short_unit", i):
         return None
     end, name = unit[0], unit[1].name
@@ -277,7 +278,7 @@ def _add_upper_end(s: Sentence, span: Span, floor: int) -> None:
             upper = None  # "bake 10 minutes, up to 2 days ahead"
         if upper and upper.high and upper.unit and upper.high * SECONDS[upper.unit] > span.low * SECONDS[span.unit]:
             end = upper.end + (words[span.end] == "(" and words[upper.end] == ")")
-            both = _span(span.start, _Amount(0, span.low, span.unit), _Amount(end, upper.high, upper.unit))
+            both = _span(span.start, Amount(0, span.low, span.unit), Amount(end, upper.high, upper.unit))
             add_bounds(s, span, floor)
             span.end, span.low, span.high, span.unit = end, both.low, both.high, both.unit
             return
@@ -287,68 +288,5 @@ def _add_upper_end(s: Sentence, span: Span, floor: int) -> None:
 def _is_unit_left_out(s: Sentence, lower: Span, end: int) -> bool:
     if s.words[end] in ("", ",", ")", ";"):
         return True
-    is_free = _is_last(s, end) or (s.language.verb_last and any("wait" in tags for tags in s.cues_after(end, 1)))
+    is_free = is_last(s, end) or (s.language.verb_last and any("wait" in tags for tags in s.cues_after(end, 1)))
     return is_free and s.language.bounds.before(s.words, lower.start) is not None
-
-
-def _unit_of_list(s: Sentence, number: Number) -> str | None:
-    """The unit at the end of a rising list, as in "after 30, 60 and 90 minutes"."""
-    for _ in range(4):
-        is_last = s.starts("and", number.end)
-        at = s.skip("and", number.end) if is_last else number.end + (s.words[number.end] == ",")
-        following = read_number(s, at) if at > number.end else None
-        if following is None or (following.value or 0) <= (number.value or 0):
-            return None
-        if unit := s.language.units.at(s.words, following.end):
-            return unit[1].name if is_last else None
-        number = following
-    return None
-
-
-def _is_other_case(s: Sentence, previous: Span, i: int) -> bool:
-    """As in "6 minutes for soft; for hard, 10": a short clause of its own, which names a case and does nothing."""
-    opening = next((at for at in range(previous.end, i) if s.words[at] in (",", ";")), None)
-    if opening is None or i - opening > 7 or not s.starts("case", opening + 1):
-        return False
-    return all(tags.isdisjoint(("move", "mix", "prep")) for tags in s.cues_after(opening, i - opening))
-
-
-def read_unitless(s: Sentence, i: int, number: Number, previous: Span | None, floor: int) -> Span | None:
-    """A figure whose unit is left out: "8 minutes for rare, 10 for medium", or "bake for 20-25 until golden"."""
-    if not number.value or not 1 <= number.value <= 120 or (number.in_words and (number.value < 3 or not previous)):
-        return None
-    before = s.back("about", i)
-    lasts = s.follows("during", s.back("again", before))
-    is_listed = previous is not None and previous.end == i - 1 and s.words[i - 2].isdigit()
-    if (is_listed or s.follows("timing_before", before)) and (unit := _unit_of_list(s, number)):
-        return Span(i, number.end, "duration", number.value, number.value, unit).doubted(GUESS)
-    if not previous and not lasts:
-        return None
-    at = _after_joiner(s, i, number.end, with_or=True)
-    last = (read_number(s, at) if at > number.end else None) or number
-    has_heat = last is not number and s.starts("at_setting", number.end) and s.starts("degrees", last.end)
-    if previous and previous.unit and has_heat and i - previous.end <= 12:  # "25 minutos a 140 °C y luego 10 a 200 °C"
-        return finish(s, Span(i, number.end, "duration", number.value, number.value, previous.unit), floor).doubted(
-            GUESS
-        )
-    if not last.value or last.value < number.value or not (_is_last(s, last.end) or s.starts("case", last.end)):
-        return None
-    end = last.end
-    is_final = s.words[end] in ("", ",", ")", ";") or any("until" in tags for tags in s.cues_after(end, 1))
-    if previous and previous.unit and i - previous.end <= 20:
-        span = Span(i, end, "duration", number.value, last.value, previous.unit)
-        opens = s.words[before - 1] in (",", ";") or s.follows("and", before) or s.follows("or", before)
-        is_case = s.starts("case", end) or s.language.per.at(s.words, end) is not None
-        is_told = s.follows("again", before) or s.follows("every", before) or (lasts and (is_final or is_case))
-        if (opens and not is_final) or is_told or s.follows("timing_before", before) or s.starts("padding", end):
-            span.flags += ["alternative"] * (opens and s.starts("case", end) and not s.follows("and", before))
-            return finish(s, span.doubted(GUESS), floor)
-        if is_final and _is_other_case(s, previous, i):
-            return finish(s, span.doubted(GUESS), floor)
-        if is_final and (opens or s.near("wait", span, 2) or s.near("cook", span, 2)):
-            return finish(s, span.doubted(GUESS, keep=not opens), floor)
-    elif lasts and (is_final or s.starts("or", end)) and last.value >= 2:
-        span = Span(i, end, "duration", number.value, last.value, "minute")
-        if s.near("cook", span, 8) or s.near("wait", span, 8):
-            return finish(s, span.doubted(GUESS, keep=last.value >= 10 or last is not number), floor)
-    return None

@@ -33,10 +33,12 @@ def read_state(s: Sentence, i: int, floor: int) -> Span | None:
     is_gentle = s.starts("gently", end) or s.follows("gently", i)
     if is_gentle:
         span.start, span.end, span.level = max(s.back("gently", i), floor), s.skip("gently", end), "simmer"
-    elif span.level == "boil":  # the span is the word
+    elif span.level == "boil" and s.language.has_role_rules:  # the span is the word
         span.start = next((at for at in range(i, end) if s.words[at].startswith(s.language.boil_roots)), end - 1)
         span.end = span.start + 1
-    if s.is_negated(span.start, 3 if span.describes and not s.is_gap(end) else 7) or s.starts("not_after_verb", end):
+    is_adjective = span.describes and not s.is_gap(end)
+    is_denied = s.is_negated(span.start, 3) if is_adjective else s.is_negated(span.start, 7) or s.is_forbidden(i)
+    if is_denied or s.starts("not_after_verb", end):
         return span.doubted(LIKELY, keep=False)
     if state == "bubble" or (state == "cook_or_boil" and is_gentle):
         return span.doubted(GUESS, keep=is_gentle or s.near("let", span, 8, 2))
@@ -80,13 +82,15 @@ def read_level(s: Sentence, i: int, floor: int) -> Span | None:
     noun = _with_noun(s, span, floor)
     if noun is None and s.starts("on", found[0]) and any("change" in tags for tags in s.cues_after(i, 1)):
         return None  # the verb of "baja a medio"
+    if level == "hot" and noun == "heat" and (s.follows("fire", span.end) or s.starts("fire", span.start)):
+        noun = "fire"
     if level == "hot" and (noun != "fire" or s.follows("already", i)):
         return None
     if noun is None and s.follows("pan_heat", end) and (s.near("pan", span, 1, 3) or s.near("flame", span, 0)):
         span.end += not s.is_gap(end)  # "a medium-hot pan"
         return span.doubted(LIKELY)
-    if noun is None and s.language.bounds.at(words, i) and words[end][:1] in FIGURE_STARTS | {"+"}:
-        return None  # "max 26 grader"
+    if s.language.bounds.at(words, i) and _is_bound(s, span, noun):
+        return None
     if noun == "fire":
         is_measured = s.language.scales.before(words, i) or s.follows("degrees", i)  # "im 190 °C heißen Ofen"
         return span.doubted(SURE, keep=False) if is_measured else span.doubted(LIKELY)
@@ -94,6 +98,13 @@ def read_level(s: Sentence, i: int, floor: int) -> Span | None:
         span.doubted(LIKELY if s.near("misleading", span, 0) else SURE)  # "basse température" names a method too
         return span.doubted(LIKELY, keep=not s.is_negated(span.start, 2)) if s.is_negated(span.start, 4) else span
     return _bare(s, span, is_setting=noun == "setting")
+
+
+def _is_bound(s: Sentence, span: Span, noun: str | None) -> bool:
+    """As in "max 26 grader" and "a maximum temperature of 40°C"."""
+    if noun is None:
+        return s.words[span.end][:1] in FIGURE_STARTS | {"+"} or s.starts("counted", span.end)
+    return s.starts("counted", span.end) and s.words[span.end + 1][:1] in FIGURE_STARTS
 
 
 def _with_noun(s: Sentence, span: Span, floor: int) -> str | None:
@@ -122,7 +133,8 @@ def _bare(s: Sentence, span: Span, is_setting: bool) -> Span | None:
     introduced = s.follows("on", before) or s.follows("on", span.start)
     introduced = introduced or (s.follows("or", span.start) and s.starts("during", span.end))  # "or high for 4 hours"
     is_button = s.written(span.start).isupper() and not s.text.isupper()  # "cook HIGH 3 hours"
-    introduced = introduced or is_button
+    is_told = s.follows("cook_verb", span.start) and (s.starts("during", span.end) or s.words[span.end].isdigit())
+    introduced = introduced or is_button or is_told  # "cook low for 7 hours"
     closed = s.is_gap(span.end) or s.words[span.end][:1].isdigit() or (s.language.verb_last and introduced)
     if not is_setting and not (introduced and closed):
         is_compound = span.level in ("medium-low", "medium-high")

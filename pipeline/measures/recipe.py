@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from pipeline.measures.languages.detection import detect, detect_sentence
 from pipeline.measures.languages.wordlists import Language, Tags, load
+from pipeline.measures.mending import Mended
 from pipeline.measures.sentences import Sentence, split
 from pipeline.measures.text import fold, plain_words
 
 # It opens with one character class, which lets the search skip ahead.
-_FIGURE = re.compile(r"[0-9½¼¾°℃℉](?:(?<=[°℃℉])|[0-9](?:[0-9,)]|\.?$| or| unt)|'| ?[cfhjmstu]\b)")
+_FIGURE = re.compile(r"[0-9½¼¾°℃℉](?:(?<=[°℃℉])|[0-9](?:[0-9,)]|\.?$| or| unt|o\b)|['\"]|:[0-9]| ?[cfhjmstu]\b)")
 _SCALE = re.compile(r"(?:°|degrees?|[0-9][0-9]) ?([cf])(?:\b|elsius|ahrenheit)")
 _LOOK_BACK = 8  # sentences
 
@@ -23,20 +24,32 @@ def _has_level(words: list[str], language: Language) -> bool:
         return False
     if not language.level_nouns.isdisjoint(words):
         return True
-    return any(word in levels and (before in on or before in levels) for before, word in pairwise(words))
+    verbs = language.grammar["cook_verb"].by_last
+    return any(word in levels and (b in on or b in levels or b in verbs) for b, word in pairwise(words))
 
 
 class Recipe:
-    def __init__(self, steps: Sequence[str], title: str | None, declared: str | None) -> None:
-        self.steps, self._title, self._declared = steps, title or "", (declared or "").lower()
+    def __init__(self, steps: Sequence[str], title: str | None, declared: str | None, is_told: bool = False) -> None:
+        """`is_told`: the declared language is what an earlier reading found."""
+        self.given, self._mended = steps, [Mended(step) for step in steps]
+        self.steps = steps = [mended.text for mended in self._mended]
+        self._title, self._declared = title or "", (declared or "").lower()
         self._folded = [fold(step) for step in steps]
         self._word_list = plain_words(" ".join(self._folded))
         self._words = set(self._word_list)
-        self.code, self._others = detect(self._words, declared)
+        self.code, self._others = (declared, []) if is_told else detect(steps, self._words, declared)
         self.language = load(self.code)
         self.names_speed = not self._words.isdisjoint(self.language.gears)
         self.spans = [(n, *span) for n, step in enumerate(steps) for span in split(step, self.language)]
         self._sentences: dict[int, Sentence] = {}
+
+    def origin(self, step: int, start: int, end: int) -> tuple[int, int]:
+        """Those offsets in the step as it was given."""
+        return self._mended[step].origin(start, end)
+
+    def place(self, s: Sentence, start: int, end: int) -> tuple[int, int]:
+        """Where those tokens stand in the step as it was given."""
+        return self.origin(s.step, s.start + s.edges[2 * start], s.start + s.edges[2 * end - 1])
 
     def _language_of(self, words: list[str]) -> Language:
         return (
@@ -57,7 +70,8 @@ class Recipe:
             folded = self._folded[step][start:end]
             words = plain_words(folded)
             language = self._language_of(words) if self._others else self.language
-            if not language.triggers.isdisjoint(words) or _has_level(words, language) or _FIGURE.search(folded):
+            is_likely = not language.has_role_rules or not language.triggers.isdisjoint(words)
+            if is_likely or _has_level(words, language) or _FIGURE.search(folded):
                 yield index, self.sentence(index, language)
 
     def earlier(self, index: int) -> Iterator[Sentence]:

@@ -1,6 +1,6 @@
 """Convert to Celsius, and choose a scale where none is written."""
 
-from pipeline.measures.sentences import Span
+from pipeline.measures.sentences import Sentence, Span
 
 GAS_MARKS = {0.25: 110, 0.5: 120, 1: 140, 2: 150, 3: 170, 4: 180, 5: 190, 6: 200, 7: 220, 8: 230, 9: 240, 10: 260}
 # For each role: the figures below which only Celsius is plausible, and above which only Fahrenheit is.
@@ -14,6 +14,7 @@ _AMBIGUOUS = {
     "ambient": (32, 48),
 }
 _HOTTEST_CELSIUS = {"oven": 320, "grill": 400, "food": 110, "ambient": 60}  # where Celsius is the custom
+DIALS = ("gas_mark", "thermostat")
 _FAN_AND_ROUNDING = 32  # degrees Celsius
 
 
@@ -29,13 +30,39 @@ def to_celsius(value: float, unit: str) -> float:
     return float(value)
 
 
-def infer_scale(span: Span, custom: str, recipe_scale: str | None) -> str:
+def _only_possible(s: Sentence, span: Span, value: float) -> str | None:
+    """The scale without which the step cannot work: nothing fries at 88 °C, and no freezer stands at 10 °C."""
+
+    def named(*tags: str) -> bool:
+        return any(s.near(tag, span, 16, 10) for tag in tags)
+
+    if span.role in ("liquid", "stovetop", "appliance"):
+        if 140 <= value <= 215 and (named("frying", "fryer") or (named("oil") and not s.near("wait", span, 8))):
+            return (
+                None if any(s.starts("slow_fat", at) for at in range(max(span.start - 16, 0), span.end)) else "celsius"
+            )
+        if 103 <= value <= 180 and named("syrup") and named("bubbling") and not named("wait"):
+            return "celsius" if s.near("until", span, 8) or s.near("bubbling", span, 4) else None
+        nearest = next((tags for tags in s.cues_before(span.start, 5) if "liquid" in tags), None)
+        if 130 <= value <= 212 and nearest and any(s.starts("water", at) for at in range(span.start)[-4:]):
+            return None if named("syrup", "oil", "oven", "appliance") else "fahrenheit"
+    if span.role == "ambient":
+        if 0 <= value <= 25 and any(s.starts("freezer", at) for at in range(span.start)[-6:]) and value != 18:
+            return "fahrenheit" if s.language.scale == "fahrenheit" else None
+        if 32 <= value <= 45 and named("cold") != named("place"):
+            return "fahrenheit" if named("cold") else None
+    return None
+
+
+def infer_scale(s: Sentence, span: Span, custom: str, recipe_scale: str | None) -> str:
     """`custom` is the language's usual scale, and `recipe_scale` what the rest of the recipe points to."""
     value = span.low if span.low is not None else span.high or 0
-    for other, unit in span.restated:
-        if unit in ("gas_mark", "thermostat") or abs(other - value) > 50:
+    for _, _, other, _, unit, _ in span.restated:
+        if unit in DIALS or abs(other - value) > 50:
             target = to_celsius(other, unit or ("fahrenheit" if other > value else "celsius"))
             return min(("celsius", "fahrenheit"), key=lambda scale: abs(to_celsius(value, scale) - target))
+    if possible := _only_possible(s, span, value):
+        return possible
     if custom == "celsius":
         is_pizza_oven = span.role == "oven" and value >= 400 and value % 50 != 25
         is_imported = 600 > value > _HOTTEST_CELSIUS.get(span.role, 300) and not is_pizza_oven
@@ -59,7 +86,7 @@ def is_mismatch(span: Span) -> bool:
         return False
     first = to_celsius(value, span.unit)
     slack = _FAN_AND_ROUNDING if first >= 100 and span.role not in ("food", "liquid") else 10
-    for other, unit in span.restated:
+    for _, _, other, _, unit, _ in span.restated:
         if unit == "gas_mark" and abs(125 + 25 * other - first) <= slack:  # the marks of German gas ovens
             continue
         if all(abs(to_celsius(other, u) - first) > slack for u in ([unit] if unit else ["celsius", "fahrenheit"])):

@@ -4,15 +4,18 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from itertools import compress, count
+from typing import NamedTuple
 
 from pipeline.measures.languages.wordlists import STEM, Language, Tags
-from pipeline.measures.text import PADDING, fold, tokenize
+from pipeline.measures.text import FRACTIONS, PADDING, fold, tokenize
 
 # The group marks what needs no second look: a word too long for an abbreviation, a full stop and a capital.
-_END = re.compile(r"[.!?。\n](?:(?<=[a-z]{5}\.)( +(?=[A-Z])|\Z)|[.!?)\"”\s]*)")
+_END = re.compile(r"[.!?。！？।؟\n](?:(?<=[a-z]{5}\.)( +(?=[A-Z])|\Z)|[.!?)\"”\s]*)")
 _LAST_WORD = re.compile(r"(?:[^\W\d_]+|\d+)$")
 _WORD = re.compile(r"[^\W\d_]{1,20}")
+_LIST_MARK = re.compile(r"\d+[.)]\s|[-–] |[AaI] ")
 _VERBS = frozenset({"cook", "bake", "wait", "chill", "prep", "mix", "store", "move"})
+_ACTS = (_VERBS | {"stop", "then", "until", "while", "change"}) - {"store"}
 SURE, LIKELY, GUESS = range(3)
 
 
@@ -34,7 +37,9 @@ def _ends_sentence(step: str, end: re.Match[str], language: Language) -> bool:
         return True
     stop, at = end[0], end.start()
     if stop[0] == "\n":
-        return not following.islower()  # a line that was only wrapped goes on
+        return not following.islower() and not _breaks_a_figure(step, end, language)  # a wrapped line goes on
+    if stop == "?" and step[at - 1 : at].isdigit():  # a character that was lost: "10?15 minutes", "350?F"
+        return False
     if stop[0] != "." or "\n" in stop:
         return True
     if not stop[-1].isspace() and not following.isupper():
@@ -55,6 +60,30 @@ def _ends_sentence(step: str, end: re.Match[str], language: Language) -> bool:
     return not language.capital_nouns or next_word in language.function_words
 
 
+def _breaks_a_figure(step: str, end: re.Match[str], language: Language) -> bool:
+    """As in "1 hour⏎45 minutes" and "160 degrees⏎C"."""
+    rest = step[end.end() : end.end() + 20]
+    if end[0].count("\n") > 1 or _LIST_MARK.match(rest):
+        return False
+    before, after = (language.tokens(text)[0] for text in (step[max(end.start() - 20, 0) : end.start()], rest))
+    if not before or not after or step[max(end.start() - 2, 0) : end.start()].rstrip().endswith("."):
+        return False
+    return all(
+        word[0].isdigit() or word in FRACTIONS or word in language.figure_words for word in (before[-1], after[0])
+    )
+
+
+class Figure(NamedTuple):
+    """One figure or range of a temperature, between two token indexes."""
+
+    start: int
+    end: int
+    low: float
+    high: float
+    unit: str | None
+    marked: bool = True  # by a degree sign, a degree word or a scale
+
+
 @dataclass(slots=True)
 class Span:
     """A measure in the making. Its figures are as written, and its ends are token indexes."""
@@ -72,7 +101,10 @@ class Span:
     doubt: int = SURE
     describes: bool = False  # "boiling water" says what a liquid is, not that the heat is on
     flags: list[str] = field(default_factory=list)
-    restated: list[tuple[float, str | None]] = field(default_factory=list)  # the same heat in other words
+    figure: Figure | None = None  # a temperature's first
+    restated: list[Figure] = field(default_factory=list)  # the same heat in other words
+    is_amount: bool = False  # degrees by which a heat changes
+    unclear: bool = False  # its sign can be read in two ways
 
     def doubted(self, doubt: int, keep: bool = True) -> "Span":
         self.doubt, self.keep = max(self.doubt, doubt), self.keep and keep
@@ -86,7 +118,7 @@ class Sentence:
 
     def __init__(self, step: int, start: int, text: str, folded: str, language: Language) -> None:
         self.step, self.start, self.text, self.language = step, start, text, language
-        tokens, self.edges = tokenize(folded)
+        tokens, self.edges = tokenize(folded) if language.has_role_rules else language.tokens(text)
         self.size = len(tokens)
         self.words = (*tokens, *[""] * PADDING)
         self._grammar = language.grammar
@@ -145,6 +177,10 @@ class Sentence:
         """Whether token i follows the one before with no space."""
         return 0 < i < self.size and self.edges[2 * i] == self.edges[2 * i - 1]
 
+    def follows_stop(self, i: int) -> bool:
+        """Whether a full stop, which is no token, stands before token i."""
+        return 0 < i < self.size and "." in self.text[self.edges[2 * i - 1] : self.edges[2 * i]]
+
     def written(self, i: int) -> str:
         return self.text[self.edges[2 * i] : self.edges[2 * i + 1]]
 
@@ -165,4 +201,15 @@ class Sentence:
                 return True
             if "stop" in tags or "and" in tags or "then" in tags or "until" in tags:
                 break
+        return False
+
+    def is_forbidden(self, i: int) -> bool:
+        """As in "do not allow the soup or the cream in it to boil", where nothing else is done on the way."""
+        is_let = False
+        for tags in self.cues_before(i, 16):
+            if "no" in tags:
+                return is_let
+            if not tags.isdisjoint(_ACTS) or (is_let and "and" in tags):
+                break
+            is_let = is_let or "let" in tags
         return False

@@ -1,24 +1,16 @@
 """Read a temperature that has a figure, with its restatements in other units."""
 
-from typing import NamedTuple
-
 from pipeline.measures.bounds import add_bounds
 from pipeline.measures.numbers import Number, read_number
 from pipeline.measures.roles.programmes import SEPARATORS, has_speed
-from pipeline.measures.scales import GAS_MARKS, to_celsius
-from pipeline.measures.sentences import GUESS, LIKELY, Sentence, Span
+from pipeline.measures.scales import DIALS, GAS_MARKS, to_celsius
+from pipeline.measures.sentences import GUESS, LIKELY, Figure, Sentence, Span
+from pipeline.measures.text import is_unspaced
 
 _ANGLES = (30, 45, 60, 90, 120, 180, 270, 360)
-_GLUE = frozenset("()[]/,-=:|;~*")
-_HOTTEST = 1000
-
-
-class _Figure(NamedTuple):
-    end: int
-    low: float
-    high: float
-    unit: str | None
-    marked: bool  # by a degree sign, a degree word or a scale
+_GLUE = frozenset("()[]/,-=:|;~*、")
+_HOTTEST = 1000  # "1800C" is 180°C with a zero for its sign
+_COLDEST = 60  # below zero; a dash before more is only a dash
 
 
 def read_temperature(s: Sentence, i: int, number: Number | None, floor: int) -> Span | None:
@@ -26,17 +18,15 @@ def read_temperature(s: Sentence, i: int, number: Number | None, floor: int) -> 
     if figure is None:
         return None
     span = Span(i, figure.end, "temperature", figure.low, figure.high, figure.unit)
-    if number and i > floor and _is_minus(s, i - 1) and figure.low <= 60:
-        span.start, span.low = i - 1, -figure.low
-        span.high = span.low if figure.low == figure.high else figure.high
-    elif s.words[i - 1] == "+" and i > floor:
-        span.start -= 1
-    elif s.starts("below_zero", span.end) or s.follows("below_zero", span.end):
-        span.end, span.low, span.high = s.skip("below_zero", span.end), -figure.low, -figure.high
+    if number:
+        _add_sign(s, span, floor)
+        if not span.unit and s.follows("scale_first", span.start):  # "攝氏200度"
+            span.start, span.unit = s.language.scales.before(s.words, span.start) or (span.start, None)
     if (span.low or 0) > (span.high or 0):
         span.low, span.high = span.high, span.low
     if not figure.marked and figure.low < 50:
         return None
+    span.figure = figure._replace(low=span.low or 0, high=span.high or 0)
     _add_restatements(s, span)
     if span.restated and span.low == span.high:
         _add_upper_end(s, span)
@@ -48,54 +38,114 @@ def read_temperature(s: Sentence, i: int, number: Number | None, floor: int) -> 
     return span
 
 
-def _is_minus(s: Sentence, i: int) -> bool:
-    if s.words[i] == "-":
-        return s.touches(i + 1) and (not s.touches(i) or s.words[i - 1] in ("(", "/")) and not s.words[i - 1].isdigit()
-    return s.starts("minus", i)
+def _add_sign(s: Sentence, span: Span, floor: int) -> None:
+    i, low, high = span.start, span.low or 0, span.high or 0
+    if s.words[i - 1] == "+" and i > floor:
+        span.start -= 1
+    elif (start := s.back("minus", i) if s.words[i - 1] != "-" else i - 1) < i and start >= floor:
+        is_minus = True if s.words[start] != "-" else _is_minus(s, span, floor)
+        span.unclear = is_minus is None
+        if is_minus:
+            span.start, span.low, span.high = start, -low, -low if low == high else high
+            span.unclear = 10 <= low < high and s.words[i + 1] == "-"  # "-18-20°C"
+    if span.start == i and (s.starts("below_zero", span.end) or s.follows("below_zero", span.end)):
+        span.end, span.low, span.high = s.skip("below_zero", span.end), -low, -high
+
+
+def _is_minus(s: Sentence, span: Span, floor: int) -> bool | None:
+    """Whether the dash before the span is its sign. None where the text does not tell."""
+    dash, value = span.start - 1, span.low or 0
+    if s.words[dash - 1][:1].isdigit() or (dash == floor > 0 and s.touches(dash)):
+        return False
+    is_led = any(s.follows(key, dash) for key in ("at_setting", "to", "about", "between")) and s.words[dash - 1] != "-"
+    is_led = is_led or s.language.bounds.before(s.words, dash) is not None
+    is_frozen = any(s.starts("freezer", at) for at in range(max(dash - 8, 0), min(span.end + 4, s.size)))
+    if value > _COLDEST:
+        return is_frozen or (None if is_led and s.touches(span.start) else False)
+    is_free = not s.touches(dash) or s.words[dash - 1] in "(/:~" or is_unspaced(s.words[dash - 1])
+    if is_led or is_frozen or (s.touches(span.start) and is_free):
+        return True
+    return None if value <= 30 and (dash == 0 or s.words[dash - 1] in "(:") else False
 
 
 def _mark(s: Sentence, i: int) -> tuple[int, str | None]:
     """The degree sign and the scale after a number: where they end, and the scale."""
     at = s.skip("degrees", i + (s.words[i] == "-" and s.starts("degrees", i + 1)))
     at = s.skip("degrees", at) if at > i else i  # "180° Grad"
-    if at == i and s.words[i] in ("*", "'", '"', "”", "o", "^", "?", "\ufffd") and s.words[i + 1] in ("c", "f"):
+    if at == i and s.words[i] in ("*", "'", '"', "o", "^", "?", "\ufffd") and s.words[i + 1] in ("c", "f"):
         at += 1
+    elif at == i and s.words[i] == "o" and s.touches(i) and len(s.words[i - 1]) == 3:  # "170o", but not "2o disco"
+        return i + 1, None
     scale = s.language.scales.at(s.words, at)
-    if scale is None or (s.text.startswith(("'", "’"), s.edges[2 * at + 1]) and s.words[at + 1].isalpha()):  # "c'est"
+    if scale is None or (s.words[at + 1] in ("est", "etait", "e") and s.text[s.edges[2 * at + 1]] in "'’"):  # "c'est"
         return at, None
     return s.skip("degrees", scale[0]), scale[1]
 
 
-def _figure(s: Sentence, i: int, number: Number, between: bool) -> _Figure | None:
+def _is_too_hot(s: Sentence, i: int, value: float) -> bool:
+    return value > (_HOTTEST if s.words[i].isdigit() and len(s.words[i]) > 3 else 2 * _HOTTEST)
+
+
+def _figure(s: Sentence, i: int, number: Number, between: bool) -> Figure | None:
     """One figure or a range, with or without a mark."""
     value = number.value
-    if value is None or value > _HOTTEST or (number.in_words and value < 10):
+    if value is None or _is_too_hot(s, i, value):
         return None
     end, unit = _mark(s, number.end)
-    first = _Figure(end, value, value, unit, end > number.end)
+    if number.in_words and value < 10 and (value < 2 or end == number.end or is_unspaced(s.words[i])):
+        return None
+    first = Figure(i, end, value, value, unit, end > number.end)
     at = s.skip("to", end)
     if at == end:
         if first.marked and not between:
             return first
         at = s.skip("and", end) if between else end + 1 if s.words[end] == "/" else s.skip("or", end)
-    negative = at > end and _is_minus(s, at)
-    upper = read_number(s, at + negative) if at > end else None
-    if upper is None or upper.value is None or upper.value > _HOTTEST:
+    elif s.words[end:at] == ("-", "-") and s.touches(at) and (not s.touches(at - 1) or s.words[i - 1] == "-"):
+        at -= 1  # "-22 - -18"
+    if at == end:
+        return first
+    signed = at + 1 if s.words[at] in ("-", "+") else s.skip("minus", at)
+    negative = signed > at and s.words[at] != "+"
+    upper = read_number(s, signed)
+    if upper is None or upper.value is None or _is_too_hot(s, signed, upper.value):
         return first
     last_end, last_unit = _mark(s, upper.end)
     high = -upper.value if negative else upper.value
-    if last_end == upper.end and (not s.is_gap(last_end) or s.language.units.at(s.words, last_end) or high < value):
+    if last_end == upper.end and (not s.is_gap(last_end) or high < value or _starts_time(s, last_end)):
         return first
-    if (unit and last_unit and unit != last_unit) or abs(high - value) > 110 or (value < 10 and high > 30):
+    if unit and last_unit and unit != last_unit:
+        return first
+    if abs(high - value) > 110 or (value < 10 and high > 30):
         return first
     if not first.marked and value <= 60 < high - value and s.starts("at_setting", end):  # "y luego 10 a 100 °C"
         return first
-    if high < value and not negative and (s.words[end] == "/" or (first.marked and s.words[end] != "-")):
+    is_cold = s.words[i - 1] == "-" or s.follows("minus", i)
+    if (
+        high < value
+        and not negative
+        and (s.words[end] == "/" or (first.marked and s.words[end] != "-" and not is_cold))
+    ):
         return first
-    return _Figure(last_end, value, high, unit or last_unit, first.marked or last_end > upper.end)
+    return Figure(i, last_end, value, high, unit or last_unit, first.marked or last_end > upper.end)
 
 
-def _dial(s: Sentence, i: int) -> _Figure | None:
+def _starts_time(s: Sentence, end: int) -> bool:
+    """Whether the figure that ends there is a time, or the lower end of one."""
+    at = s.skip("to", end)
+    return s.language.units.at(s.words, at + (at > end)) is not None
+
+
+def _skip_oven_kind(s: Sentence, i: int) -> int:
+    if s.words[i] not in s.language.oven_kinds:
+        return i
+    return max(s.skip("fan", i), s.skip("conventional", i), s.skip("plain_oven", i))
+
+
+def _follows_oven_kind(s: Sentence, i: int) -> bool:
+    return s.follows("fan", i) or s.follows("conventional", i) or s.follows("plain_oven", i)
+
+
+def _dial(s: Sentence, i: int) -> Figure | None:
     """Read "gas mark 4" or "thermostat 6-7"."""
     for key, unit in ("gas", "gas_mark"), ("thermostat", "thermostat"):
         at = s.skip(key, i)
@@ -111,7 +161,7 @@ def _dial(s: Sentence, i: int) -> _Figure | None:
         high = last.value or 0
         if high > (max(GAS_MARKS) if key == "gas" else 10) or s.language.units.at(s.words, last.end):
             return None
-        return _Figure(last.end, number.value, high, unit, True)
+        return Figure(i, last.end, number.value, high, unit, True)
     return None
 
 
@@ -120,9 +170,9 @@ def _add_restatements(s: Sentence, span: Span) -> None:
     for _ in range(5):
         if span.end >= s.size or not any(word[:1].isdigit() for word in s.words[span.end : span.end + 12]):
             break
-        at, fan, signs = span.end, s.follows("fan", span.start - (s.words[span.start - 1] == ":")), False
+        at, fan, signs = span.end, _follows_oven_kind(s, span.start - (s.words[span.start - 1] == ":")), False
         for _ in range(12):
-            if (end := s.skip("fan", at)) > at:
+            if (end := _skip_oven_kind(s, at)) > at:
                 fan = True
             elif s.words[at] in _GLUE:
                 end, signs = at + 1, True
@@ -136,15 +186,16 @@ def _add_restatements(s: Sentence, span: Span) -> None:
         ):
             break
         ahead = range(other.end, min(other.end + 7, s.size))
-        fan_after = (not span.unit or other.unit in (None, span.unit)) and any(s.starts("fan", n) for n in ahead)
-        negative = _is_minus(s, at - 1) and (span.low or 0) < 33
-        value = -other.low if negative else other.low
-        if not _restates(span, other._replace(low=value), fan or fan_after, signs and s.is_gap(other.end)):
+        fan_after = (not span.unit or other.unit in (None, span.unit)) and any(_skip_oven_kind(s, n) > n for n in ahead)
+        is_signed = s.words[at - 1] == "-" and s.touches(at) and (not s.touches(at - 1) or s.words[at - 2] in "(/")
+        if is_signed and (span.low or 0) < 33:
+            other = other._replace(low=-other.low, high=-other.low if other.low == other.high else other.high)
+        if not _restates(span, other, fan or fan_after, signs and s.is_gap(other.end)):
             break
-        span.restated.append((value, other.unit))
+        span.restated.append(other)
         span.end = other.end
     if span.restated:
-        span.end = s.skip("fan", span.end)
+        span.end = _skip_oven_kind(s, span.end)
         opened = s.words[span.start : span.end]
         if opened.count("(") > opened.count(")"):
             for at in range(span.end, min(span.end + 4, s.size)):
@@ -163,14 +214,16 @@ def _add_upper_end(s: Sentence, span: Span) -> None:
         rest = Span(at, upper.end, "temperature", upper.low, upper.high, upper.unit)
         _add_restatements(s, rest)
         span.end, span.high = rest.end, upper.high
+        for n, (lower, other) in enumerate(zip(span.restated, rest.restated, strict=False)):
+            span.restated[n] = lower._replace(high=other.high)
 
 
-def _restates(span: Span, other: _Figure, fan: bool, set_off: bool) -> bool:
+def _restates(span: Span, other: Figure, fan: bool, set_off: bool) -> bool:
     first = span.low or 0
     converted = min(abs(to_celsius(a, "fahrenheit") - b) for a, b in ((first, other.low), (other.low, first))) <= 12
     if not other.marked:
         return other.low >= 50 and ((fan and abs(first - other.low) <= 50) or (converted and set_off))
-    if other.unit in ("gas_mark", "thermostat") or span.unit in ("gas_mark", "thermostat"):
+    if other.unit in DIALS or span.unit in DIALS:
         return other.unit != span.unit
     if other.unit and span.unit and other.unit != span.unit:
         return True
@@ -184,7 +237,12 @@ def _is_bare_temperature(s: Sentence, span: Span) -> bool:
         return True
     if not 50 <= low <= 600 or s.language.units.at(s.words, span.end):
         return False
-    if low >= 100 and (s.starts("fan", span.end) or (s.follows("fan", span.start) and s.is_gap(span.end))):
+    if s.follows("degrees_before", s.back("about", span.start)) and not s.starts("weight", span.end):
+        span.doubted(LIKELY)
+        return True
+    if low >= 100 and (
+        _skip_oven_kind(s, span.end) > span.end or (_follows_oven_kind(s, span.start) and s.is_gap(span.end))
+    ):
         span.doubted(LIKELY)
         return True
     if low >= 200 and any("oven" in tags for tags in s.cues_after(span.end, 1)):
@@ -200,7 +258,9 @@ def _is_bare_temperature(s: Sentence, span: Span) -> bool:
         span.end += 1  # "in de airfryer, 180 gr, halverwege keren"
         span.doubted(GUESS)
         return True
-    if not s.is_gap(span.end) and not s.starts("maybe_degrees", span.end) and not s.near("preheat", span, 0, 1):
+    is_timed = s.words[span.end].isdigit() and _starts_time(s, span.end + 1)
+    is_closed = s.is_gap(span.end) or s.follows_stop(span.end) or is_timed
+    if not is_closed and not s.starts("maybe_degrees", span.end) and not s.near("preheat", span, 0, 1):
         return False
     named = any(tags & {"oven", "core"} for tags in s.cues_before(at - (s.words[at - 1] == ":"), 1))
     if s.words[span.end] in ("x", "/", "-") or not (
@@ -226,6 +286,9 @@ def _is_heat(s: Sentence, span: Span) -> bool:
     low, high, at = span.low or 0, span.high or 0, s.back("about", span.start)
     is_bound = s.language.bounds.before(s.words, at) is not None
     is_aim = is_bound or s.follows("at", at)
+    if 75 < low <= 150 and s.follows("by", at) and not is_aim and s.near("change", span, 8, 4) and low % 25 == 0:
+        span.is_amount = s.language.scale == "fahrenheit"  # elsewhere the word for "by" is also that for "at"
+        span.doubted(GUESS, keep=not span.is_amount)
     if low > 75 and (span.unit or (low not in _ANGLES and low > 96)):
         return True
     is_cold = s.near("cold", span, 10, 5) or s.near("place", span, 10, 5)
@@ -244,9 +307,14 @@ def _is_heat(s: Sentence, span: Span) -> bool:
             span.doubted(GUESS, keep=False)
     if 0 < high <= 75:
         is_amount = not is_aim or s.back("maybe_by", at) <= s.back("at", at)  # the longer phrase wins
-        if s.follows("by", at) or s.starts("difference", span.end):
-            span.doubted(GUESS, keep=s.follows("by", at) and not s.near("change", span, 8, 4) and high > 30)
-        elif s.near("change", span, 7, 2) and high <= 50 and not is_bound and is_amount:
+        is_changed = s.near("change", span, 7, 2 * s.words[span.end].isalpha())  # not "45°C, down to 27°C"
+        if s.follows("tolerance", span.start) and high <= 15 and not (is_cold and is_aim):
+            span.doubted(GUESS, keep=False)
+        elif s.follows("by", at) or s.starts("difference", span.end):
+            span.is_amount = not s.follows("by", at) or s.near("change", span, 8, 4) or high <= 30
+            span.doubted(GUESS, keep=not span.is_amount)
+        elif is_changed and high <= 50 and not is_bound and is_amount:
+            span.is_amount = True
             span.doubted(GUESS, keep=False)
         elif span.unit is None and high <= 10 and low > 0 and not is_aim:  # "it rises 3 degrees", "il 2° giorno"
             span.doubted(GUESS, keep=is_cold)

@@ -100,6 +100,26 @@ class Unread:
 
 
 @dataclass(frozen=True, slots=True)
+class Place:
+    step: int
+    char_start: int
+    char_end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """An amount by which the oven is turned up or down."""
+
+    step: int
+    char_start: int
+    char_end: int
+    celsius: float  # negative for down
+    amount: float  # as it is written, with the same sign
+    unit: str | None  # None where no scale is written
+    conditional: bool  # advice for another oven or dish: "if it is of glass"
+
+
+@dataclass(frozen=True, slots=True)
 class Selection:
     language: str | None  # the word list that fits the text; None for a language that has none
     proposals: tuple[Proposal, ...]  # in reading order, never overlapping

@@ -215,10 +215,10 @@ def test_a_look_alike_is_proposed_for_a_model_to_judge():
     assert proposal.confidence != "sure"
 
 
-def test_a_unit_with_no_reading_is_a_cue():
+def test_a_unit_with_no_reading_is_a_stray():
     step = "Bake for 20 glorious minutes."
     selection = select([step])
-    assert [step[c.char_start : c.char_end] for c in selection.cues] == ["minutes"]
+    assert [step[c.char_start : c.char_end] for c in selection.strays] == ["minutes"]
     assert selection.proposals == ()
 
 
@@ -231,8 +231,17 @@ def test_a_unit_with_no_reading_is_a_cue():
         ("Crank it all the way: 450!", "450", "oven", ("450", None, 232.2)),
         ("Bake for 20 minutes.", "20 minutes", "oven", None),
         ("Bake at 200°C.", "200°C", "cook", None),
-        ("Bake for 15 minutes.", "5 minutes", "cook", None),
-        ("Bake for 1.5 hours.", "5 hours", "cook", None),
+        ("Bake for 15 minutes.", "5 minutes", "cook", ("15 minutes", 900, None)),
+        ("Bake for 1.5 hours.", "5 hours", "cook", ("1.5 hours", 5400, None)),
+        ("Bake for 1 hour 20 minutes.", "20 minutes", "cook", ("1 hour 20 minutes", 4800, None)),
+        ("Bake for 20 minutes, covered.", "20", "cook", ("20 minutes", 1200, None)),
+        ("Mix well. Braise for 1Â½ hours.", "hours.", "cook", ("1Â½ hours", 5400, None)),
+        ("Bake for 1/0 hours.", "0 hours", "cook", None),
+        ("Bake for 10?15 minutes.", "15 minutes", "cook", None),
+        ("Bake for 10?15 glorious minutes.", "15 glorious minutes", "cook", None),
+        ("Coaceți prăjitura la cuptor timp de 20 de minute.", "20 de minute", "cook", ("20 de minute", 1200, None)),
+        ("Coaceți prăjitura la cuptor timp de 1 oră și 20 min.", "20 min", "cook", None),
+        ("Ψήνουμε στον φούρνο στους 180 βαθμούς.", "180 βαθμούς", "oven", ("180", None, 180)),
         ("Bake until golden.", "until golden", "cook", None),
         ("Add 200 g of flour.", "200 g", "oven", None),
         ("Bake for 20 minutes.", "20 minutes", "none", None),

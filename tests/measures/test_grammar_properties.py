@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.measures import LANGUAGES, ROLES, read_quote, select
-from pipeline.measures.durations import SECONDS
+from pipeline.measures.amounts import SECONDS
 from pipeline.measures.kitchen.totals import totals
 from pipeline.measures.languages.wordlists import load
 
@@ -161,7 +161,7 @@ FRAMES = {
 )
 def test_a_generated_duration_reads_back(code, data, low, extra, half):
     units = sorted((p[0], u.name) for p, u in load(code).units.values.items() if not u.alone and u.name != "year")
-    word, unit = data.draw(st.sampled_from([(word, name) for word, name in units if word != "'"]))
+    word, unit = data.draw(st.sampled_from([(word, name) for word, name in units if word not in "'\""]))
     joiner = data.draw(st.sampled_from(["-", " – ", f" {TO[code]} "]))
     high = low + extra + 0.5 * bool(half)
     text = f"{low}{joiner}{low + extra}{half} {word}" if extra else f"{low}{half} {word}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
+from pipeline.measures.mending import without_optional
 from pipeline.measures.text import fold, tokenize
 
 T = TypeVar("T")
@@ -11,9 +12,9 @@ Phrase = tuple[str, ...]
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
 
-def expand(entries: str) -> Iterator[str]:
+def expand(entries: str, accents: bool = False) -> Iterator[str]:
     """Spell out a comma-separated list: "bak(e|ing), roast" is bake, baking and roast."""
-    pending = fold(entries).split(",")
+    pending = fold(entries if entries.isascii() else without_optional(entries), accents).split(",")
     while pending:
         entry = pending.pop()
         if choice := _CHOICE.search(entry):
@@ -23,7 +24,7 @@ def expand(entries: str) -> Iterator[str]:
 
 
 def to_phrase(entry: str) -> Phrase:
-    return (entry,) if entry.isalpha() else tuple(tokenize(entry)[0])
+    return (entry,) if entry.isascii() and entry.isalpha() else tuple(tokenize(entry)[0])
 
 
 class Phrases(Generic[T]):

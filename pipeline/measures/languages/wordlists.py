@@ -1,24 +1,27 @@
 """Load a language's TOML word list into look-up tables. `languages/en.toml` explains every key."""
 
-import hashlib
+import re
 import tomllib
-from collections.abc import Iterator
-from functools import cache, cached_property
+from collections.abc import Iterator, Set
+from fractions import Fraction
+from functools import cache, cached_property, lru_cache
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pipeline.measures.languages.numerals import numerals
 from pipeline.measures.languages.phrases import Phrase, Phrases, expand, to_phrase
+from pipeline.measures.text import fold, plain_words, tokenize
 
 FOLDER = Path(__file__).parent
-COMMON = "common"  # signs and loan words: part of every language, and all that an uncovered one has
-LANGUAGES = tuple(sorted(path.stem for path in FOLDER.glob("*.toml") if path.stem != COMMON))
-STEM = 4  # the fewest letters beside a star
+COMMON = "common"  # signs and loan words, which are part of every language
+UNLISTED = "unlisted"  # what is read besides in a language that has no list
+LANGUAGES = tuple(sorted(path.stem for path in FOLDER.glob("*.toml") if path.stem not in (COMMON, UNLISTED)))
+STEM = 4  # the fewest letters beside a star, in a language with role rules
 Tags = frozenset[str]
 
-_REVISION = 6  # raise it when a change to the code changes any result
-_DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(FOLDER.glob("*.toml")))).hexdigest()
-RULES_VERSION = f"{_REVISION}-{_DIGEST[:8]}"
-
+_SECTIONS = ("words", "numbers", "ordinals", "units", "scales", "levels", "states", "bounds", "per", "grammar", "cues")
+_REMEMBERED = 20_000  # inflected words, in each language that has stems
 _IMPLIED = {
     "bake": "cook",
     "preheat": "cook",
@@ -56,10 +59,23 @@ class Unit(NamedTuple):
 class Count(NamedTuple):
     value: float | None  # None for "a few"
     approximate: bool = False
+    is_share: bool = False  # "quarters", which a number before it counts
+    is_offset: bool = False  # it adds to the number after it
+    upper: float | None = None
+
+
+def _count(key: str) -> Count:
+    """`en.toml` explains the keys of [numbers]."""
+    if key == "few":
+        return Count(None)
+    if key[0] == "/":
+        return Count(1 / int(key[1:]), is_share=True)
+    low, _, high = key.lstrip("~").partition("..")
+    return Count(float(Fraction(low)), key[0] == "~", is_offset=key[0] in "+-", upper=float(high) if high else None)
 
 
 @cache
-def _read(code: str) -> dict[str, Any]:
+def read_list(code: str) -> dict[str, Any]:
     return tomllib.loads((FOLDER / f"{code}.toml").read_text(encoding="utf-8"))
 
 
@@ -67,23 +83,106 @@ class Language:
     """Each table is built when it is first used."""
 
     def __init__(self, code: str) -> None:
-        self.code = code
-        self._own = _read(code)
+        self.code, self.is_listed = code, code != UNLISTED
+        self._own = read_list(code)
+        self.has_role_rules: bool = self._own.get("role_rules", False)
         self.verb_last: bool = self._own.get("verb_last", False)
         self.capital_nouns: bool = self._own.get("capital_nouns", False)
         self.slash_ranges: bool = self._own.get("slash_ranges", False)
+        self.numbers_start_words: bool = self._own.get("numbers_start_words", False)
         self.scale: str = self._own.get("scale", "celsius")
+        self.decimal_mark: str = self._own.get("decimal_mark", ",")
         self.aliases = frozenset(expand(self._own.get("aliases", ""))) | {code}
+        self.neighbours = tuple(expand(self._own.get("neighbours", "")))
         self.participles = tuple(expand(self._own.get("participles", "")))
+        self._accents: bool = self._own.get("accents", False)
+        self._clitics = frozenset(expand(self._own.get("clitics", "")))
         self._respelling = str.maketrans(self._own.get("respelling", {}))
+        self._listed_as = lru_cache(_REMEMBERED)(self._stem_of)
 
-    def _entries(self, section: str) -> Iterator[tuple[str, str]]:
-        for source in _read(COMMON), self._own:
-            for key, entries in source.get(section, {}).items():
-                for entry in expand(entries):
-                    yield key, entry
-                    if not entry.isascii():
-                        yield key, entry.translate(self._respelling)
+    def _spelt(self, entries: str) -> Iterator[str]:
+        for entry in expand(entries, self._accents):
+            yield entry
+            if not entry.isascii() and (other := entry.translate(self._respelling)) != entry:
+                yield other
+
+    def _written(self, section: str) -> list[tuple[str, str]]:
+        lists = (item for source in (read_list(COMMON), self._own) for item in source.get(section, {}).items())
+        return [(key, entry) for key, entries in lists for entry in self._spelt(entries)]
+
+    def _entries(self, section: str) -> list[tuple[str, str]]:
+        """A stem stands for itself, and for each listed word that starts with it and has no entry of its own."""
+        written = self._written(section)
+        if self.has_role_rules:
+            return written
+        implied = []
+        for key, entry in sorted((item for item in written if "*" in item[1]), key=lambda item: len(item[1])):
+            forms = [self._forms(word[:-1]) if word[-1] == "*" else [word] for word in entry.split()]
+            implied += [(key, " ".join(words)) for words in product(*forms)]
+        return implied + [(key, entry.replace("*", "")) for key, entry in written]
+
+    def _forms(self, stem: str) -> list[str]:
+        return [word for word in self._own_words if word.startswith(stem)]
+
+    @cached_property
+    def _own_entries(self) -> list[str]:
+        lists = (entries for section in _SECTIONS for entries in self._own.get(section, {}).values())
+        return [entry for entries in lists for entry in self._spelt(entries)]
+
+    @cached_property
+    def _own_words(self) -> dict[str, None]:
+        return dict.fromkeys(word for entry in self._own_entries for word in to_phrase(entry.replace("*", "")))
+
+    @cached_property
+    def _own_stems(self) -> frozenset[str]:
+        words = (word for entry in self._own_entries if "*" in entry for word in entry.split())
+        return frozenset(word[:-1] for word in words if word[-1] == "*")
+
+    def _stem_of(self, word: str) -> str:
+        """The word as the lists have it: itself, or the longest of their stems that it starts with."""
+        if word in self._own_words:
+            return word
+        return next((word[:n] for n in range(min(len(word), 20), 1, -1) if word[:n] in self._own_stems), word)
+
+    def tokens(self, text: str) -> tuple[list[str], list[int]]:
+        """As `tokenize`, with each word as the lists have it, and a clitic cut off a word that they have."""
+        words, edges = tokenize(fold(text, self._accents))
+        if self.has_role_rules:
+            return words, edges
+        listed, numbers = [], self._number_words
+        cuts: list[int] = []
+        for word, start, end in zip(words, edges[::2], edges[1::2], strict=False):
+            while word[0] in self._clitics and word not in numbers and self._has_clitic(word):
+                listed.append(word[0])
+                cuts += start, start + 1
+                word, start = word[1:], start + 1
+            listed.append(word if word in numbers else self._listed_as(word))
+            cuts += start, end
+        return listed, [*cuts, len(text)]
+
+    def _has_clitic(self, word: str) -> bool:
+        if len(word) < 3 or self._listed_as(word) in self._own_words:
+            return False
+        rests = (word[1:], word[2:]) if word[1] in self._clitics else (word[1:],)
+        return any(len(r) > 1 and (r in self._number_words or self._listed_as(r) in self._own_words) for r in rests)
+
+    def known(self, words: Set[str]) -> Set[str]:
+        """Those of the words that speak for this language."""
+        if self.has_role_rules or not self._own_stems:
+            return words & self.vocabulary
+        return set(filter(self.knows, words))
+
+    def knows(self, word: str) -> bool:
+        """Whether the lists have the word, whole or by its stem."""
+        if word in self.vocabulary:
+            return True
+        return self.inflected(word) is not None if self.has_role_rules else self._listed_as(word) != word
+
+    @cache  # noqa: B019 (a language lives as long as the process)
+    def key_words(self, keys: tuple[str, ...]) -> re.Pattern[str]:
+        """Finds, in folded text, a word without which no phrase of those lists can stand there."""
+        words = {fold(self.key_word(phrase)) for key in keys for phrase in self.grammar[key].values}
+        return re.compile("|".join(map(re.escape, sorted(words))) or "(?!)")
 
     def _keyed(self, section: str) -> Phrases[str]:
         return Phrases({to_phrase(entry): key for key, entry in self._entries(section)})
@@ -100,32 +199,36 @@ class Language:
     @cached_property
     def vocabulary(self) -> frozenset[str]:
         """The words that speak for this language."""
-        sections = ("words", "numbers", "units", "levels", "states", "grammar", "cues")
-        lists = (entries for section in sections for entries in self._own.get(section, {}).values())
-        entries = (entry for entries in lists for entry in expand(entries) if "*" not in entry)
-        return frozenset(word for entry in entries for word in to_phrase(entry) if len(word) > 1 and word.isalpha())
+        entries = [entry for entry in self._own_entries if not (self.has_role_rules and "*" in entry)]
+        entries += [] if self.is_listed else [entry for section in _SECTIONS for _, entry in self._written(section)]
+        return frozenset(word for word in plain_words(fold(" ".join(entries))) if len(word) > 1 or not word.isascii())
+
+    @cached_property
+    def unit_words(self) -> frozenset[str]:
+        """Those that are this language's own, which tell most about a step of few words."""
+        entries = (entry for entries in self._own.get("units", {}).values() for entry in self._spelt(entries))
+        return frozenset(plain_words(fold(" ".join(entry for entry in entries if " " not in entry)))) & self.vocabulary
 
     @cached_property
     def grammar(self) -> dict[str, Phrases[bool]]:
-        lists: dict[str, dict[Phrase, bool]] = {key: {} for key in _read("en")["grammar"]}
+        lists: dict[str, dict[Phrase, bool]] = {key: {} for key in read_list("en")["grammar"]}
         for key, entry in self._entries("grammar"):
             lists[key][to_phrase(entry)] = True
         return {key: Phrases(values) for key, values in lists.items()}
 
     @cached_property
     def numbers(self) -> Phrases[Count]:
-        entries = list(self._entries("numbers"))
-        counts = {
-            to_phrase(entry): Count(None) if key == "few" else Count(float(key.lstrip("~")), key[0] == "~")
-            for key, entry in entries
-        }
-        whole = [(int(key), entry) for key, entry in entries if key.isdigit() and entry.isalpha()]
-        tens, ones = [n for n in whole if n[0] in range(20, 100, 10)], [n for n in whole if 0 < n[0] < 10]
-        for pattern in expand(self._own.get("compound_numbers", "")):
-            for ten, ten_word in tens:
-                for one, one_word in ones:
-                    counts.setdefault(to_phrase(pattern.format(ten=ten_word, one=one_word)), Count(ten + one))
-        return Phrases(counts)
+        spelt = numerals(self.code) if self.is_listed else []
+        counts = {to_phrase(entry): Count(value) for value, text in spelt for entry in self._spelt(text)}
+        return Phrases(counts | {to_phrase(entry): _count(key) for key, entry in self._entries("numbers")})
+
+    @cached_property
+    def _number_words(self) -> frozenset[str]:
+        return frozenset(word for phrase in self.numbers.values for word in phrase)
+
+    @cached_property
+    def ordinals(self) -> Phrases[str]:
+        return self._keyed("ordinals")
 
     @cached_property
     def units(self) -> Phrases[Unit]:
@@ -159,7 +262,7 @@ class Language:
     def starters(self) -> frozenset[str]:
         """The words at which a measure can start."""
         grammar = [self.grammar[key] for key in ("gas", "thermostat", "degrees")]
-        tables: list[Phrases[Any]] = [self.numbers, self.units, self.levels, self.states, *grammar]
+        tables: list[Phrases[Any]] = [self.numbers, self.ordinals, self.units, self.levels, self.states, *grammar]
         return frozenset(word for table in tables for word in table.by_first)
 
     @cached_property
@@ -187,12 +290,26 @@ class Language:
         """A small figure before any other word only counts something."""
         tables: list[Phrases[Any]] = [self.numbers, self.units, self.scales, self.per, *self.grammar.values()]
         nights = (phrase[1] for phrase in self.states.values if phrase[0].isdigit())  # "1 night"
-        return self.function_words.union(nights, *(table.by_first for table in tables))
+        ordinals = (phrase[1] for phrase in self.ordinals.values if len(phrase) > 1)  # "3rd"
+        return self.function_words.union(nights, ordinals, *(table.by_first for table in tables))
 
     @cached_property
-    def halves(self) -> frozenset[str]:
-        """The words with which a fraction can follow a whole number."""
-        return frozenset({*self.grammar["and"].by_first, *self.grammar["and_a_half"].by_first})
+    def number_joints(self) -> frozenset[str]:
+        """The words with which a number can go on."""
+        keys = ("and", "and_a_half", "and_a_quarter", "and_a_third", "tolerance")
+        shares = (phrase[0] for phrase, count in self.numbers.values.items() if count.is_share)
+        return frozenset(shares).union(*(self.grammar[key].by_first for key in keys))
+
+    @cached_property
+    def figure_words(self) -> frozenset[str]:
+        """The words that a time or a heat is made of."""
+        tables: list[Phrases[Any]] = [self.numbers, self.units, self.scales, self.bounds]
+        tables += [self.grammar[key] for key in ("to", "and", "or", "of", "of_a", "degrees", "minus", "gas")]
+        return frozenset("/").union(*(table.by_first for table in tables), *(table.by_last for table in tables))
+
+    @cached_property
+    def oven_kinds(self) -> frozenset[str]:
+        return frozenset().union(*(self.grammar[key].by_first for key in ("fan", "conventional", "plain_oven")))
 
     @cached_property
     def boil_roots(self) -> tuple[str, ...]:
@@ -211,6 +328,9 @@ class Language:
         for key, entry in self._entries("states"):
             if key in _STATE_CUES:
                 tags.setdefault(entry, set()).update((_STATE_CUES[key], "bubbling"))
+        for key, entry in () if self.has_role_rules else self._entries("grammar"):
+            if key in ("lower", "raise"):
+                tags.setdefault(entry, set()).add("change")
         return {entry: frozenset(found) for entry, found in tags.items()}
 
     @cached_property
@@ -268,4 +388,4 @@ class Language:
 
 @cache
 def load(code: str | None) -> Language:
-    return Language(code or COMMON)
+    return Language(code or UNLISTED)

@@ -133,9 +133,13 @@ def test_an_uncovered_language_keeps_its_figures(step):
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("*.toml")), ids=lambda path: path.stem)
 def test_word_lists_are_well_formed(path):
     known = tomllib.loads((FOLDER / "en.toml").read_text(encoding="utf-8"))
-    for section, lists in tomllib.loads(path.read_text(encoding="utf-8")).items():
+    own = tomllib.loads(path.read_text(encoding="utf-8"))
+    for section, lists in own.items():
         for key, entries in lists.items() if isinstance(lists, dict) and section != "respelling" else ():
-            assert section in ("numbers", "units") or key in known[section], f"{section}.{key}"
+            assert section in ("numbers", "ordinals", "units") or key in known[section], f"{section}.{key}"
             for entry in expand(entries):
                 assert not set(entry) & set("()|"), entry
-                assert "*" not in entry or (section == "cues" and len(entry) > STEM and " " not in entry), entry
+                if "*" in entry and own.get("role_rules"):
+                    assert section == "cues" and len(entry) > STEM and " " not in entry, entry
+                elif "*" in entry:
+                    assert all(word.find("*") in (-1, len(word) - 1) for word in entry.split()), entry

@@ -1,0 +1,190 @@
+"""A figure is read whole or not at all: the one check of a match's edges, for every language.
+
+The grammar takes what it knows. Where digits, number words or a sign beside that belong to it, the part that was read
+is some other number than the one written, and must not become a value.
+"""
+
+from difflib import get_close_matches
+
+from pipeline.measures.amounts import SECONDS
+from pipeline.measures.numbers import FIGURE_STARTS, read_number
+from pipeline.measures.sentences import Sentence, Span
+from pipeline.measures.text import is_unspaced
+
+_JUNK = 6  # tokens that one damaged character may have become
+_TIMES = ("x", "×", "*", "х")  # "2 x 30 seconds" counts the times
+
+
+def whole_figure(s: Sentence, span: Span, first: int, floor: int) -> tuple[int, int] | None:
+    """The tokens of the figure that the span is only a part of, or None if it is whole.
+
+    The span's own figure starts at token `first`, and the tokens before `floor` belong to other measures.
+    """
+    start = first
+    if first > floor:
+        start = _glued(s, first, floor)
+        start = _joined(s, span, first, floor) if start == first else start
+        start = _larger_part(s, span, first, floor) if start == first else start
+    end = _rest(s, span) if span.end < s.size else span.end
+    if start == first and end == span.end and not span.unclear:
+        return None
+    return min(_start_of_figure(s, start, floor), span.start), end
+
+
+def unread_figure(s: Sentence, i: int, floor: int) -> int | None:
+    """Where the figure starts that the unit or degree sign at token i belongs to, if it has one."""
+    words = 0
+    for at in range(i - 1, max(i - _JUNK, floor) - 1, -1):
+        word = s.words[at]
+        if _is_figure(word):
+            return None if _is_label(s, at) or s.follows_stop(at + 1) else _start_of_figure(s, at, floor)
+        words += not s.touches(at) or is_unspaced(word)
+        if word in ",;:()" or word in s.language.function_words or words > s.starts("plural_unit", i):
+            break
+    return None
+
+
+def is_unread_clock(s: Sentence, i: int) -> bool:
+    """Whether "for 1:30" starts at token i: that is hours or minutes."""
+    is_written = s.words[i + 1] == ":" and s.touches(i + 2) and s.words[i + 2].isdigit() and len(s.words[i + 2]) == 2
+    return is_written and s.follows("during", s.back("about", i)) and not s.starts("clock_after", i + 3)
+
+
+def are_joined(s: Sentence, end: int, start: int) -> bool:
+    """Whether only what joins the parts of one figure stands between those tokens."""
+    return start in (end, s.skip("and", end), s.skip("to", end)) and not s.follows_stop(start)
+
+
+def _is_figure(word: str) -> bool:
+    return word[:1] in FIGURE_STARTS
+
+
+def _start_of_figure(s: Sentence, i: int, floor: int) -> int:
+    least = max(floor, i - _JUNK)
+    while i - 2 >= least and s.words[i - 1] in "/:-" and _is_figure(s.words[i - 2]) and s.touches(i):
+        i -= 2
+    return i
+
+
+def _is_label(s: Sentence, i: int) -> bool:
+    """Whether the figure at i numbers or sizes something: "step 2", "speed 4", "9 x 13"."""
+    i = _start_of_figure(s, i, 0)
+    i -= s.words[i - 1] == ":"
+    return s.words[i - 1] in (*_TIMES, "#") or any(s.follows(key, i) for key in ("label", "gear", "gas", "dial"))
+
+
+def _glued(s: Sentence, first: int, floor: int) -> int:
+    """Digits that reach the figure with no space: "10?15 minutes", "3/2 hours", "l5 minutes"."""
+    at = first
+    while at > max(floor, first - _JUNK) and s.touches(at) and not is_unspaced(s.words[at - 1]):
+        at -= 1
+        if s.words[at] in (*_TIMES, "(", ")", ";"):
+            break
+        if _is_figure(s.words[at]):
+            is_heat = at + 2 == first and s.words[at + 1] in "/-" and _is_oven_figure(s, at, first)
+            return first if is_heat or _is_label(s, at) else at
+    return at if at == first - 1 and s.written(at) in ("l", "I") and s.words[first].isdigit() else first
+
+
+def _is_oven_figure(s: Sentence, at: int, first: int) -> bool:
+    """As in "bake at 350 20 minutes"."""
+    word = s.words[at]
+    return len(word) == 3 and word.isdigit() and word[2] in "05" and len(s.words[first]) != 3
+
+
+def _joined(s: Sentence, span: Span, first: int, floor: int) -> int:
+    """A number just before the figure, or one that a "to", an "and" or a slash joins to it."""
+    words = s.words
+    is_decimal = words[first - 1] == "," and words[first] in ("5", "25", "75") and span.unit == "hour"
+    at = first - 1 if words[first - 1] == "/" or is_decimal else min(s.back("to", first), s.back("and", first))
+    if at <= floor:
+        return first
+    if not _is_figure(words[at - 1]):
+        return _number_word(s, span, first, at, floor)
+    other = at - 1
+    is_list_number = other == 0 and (span.end + 1 < s.size or (s.follows_stop(first) and words[first] != "5"))
+    if (
+        is_list_number
+        or _is_label(s, other)
+        or (s.follows_stop(first) and (s.follows_stop(other) or words[first] != "5"))
+    ):
+        return first
+    if span.kind == "duration":
+        is_count = at == first and words[first + 1] == "-" and not _is_figure(words[first + 2])  # "2 10-minute rests"
+        is_article = not _is_figure(words[first]) and s.starts("article", first) and words[other].isdigit()
+        return first if is_count or is_article or _is_oven_figure(s, other, first) else other
+    if at < first and words[at].isalpha():  # "from 450 to 300 degrees" names two settings, "oven 2 to 350°" one
+        number, value = read_number(s, other), span.low or span.high or 0
+        is_lower_end = number and 0.3 * value <= (number.value or 0) < value and not s.near("change", span, 8)
+        return other if is_lower_end else first
+    return other
+
+
+def _number_word(s: Sentence, span: Span, first: int, at: int, floor: int) -> int:
+    found = s.language.numbers.before(s.words, at)
+    if not found or found[0] < floor or not found[1].value or _is_label(s, found[0]) or s.follows_stop(first):
+        return first
+    start, value = found[0], found[1].value
+    if read_number(s, start) is None or s.starts("article", first) or s.starts("article", start):
+        return first
+    if _is_figure(s.words[first]):  # small number words are other words too, and count things
+        is_part = value >= 20 or (value > 1 and at == first and 0 < (span.low or 0) < 1)
+    else:
+        is_part = value >= 20 or (at == first and value > 1)
+    is_count = span.kind == "duration" and "-" in s.text[s.edges[2 * span.end - 3] : s.edges[2 * span.end - 2]]
+    return start if is_part and not is_count else first  # "two ten-minute rests"
+
+
+def _larger_part(s: Sentence, span: Span, first: int, floor: int) -> int:
+    """The hours of "1 oră și 20 min" or "1 huor 20 minutes", or the lower end of "10 ili 15 min"."""
+    words, language = s.words, s.language
+    if not language.is_listed:
+        reach = 3 if span.kind == "duration" else 2
+        near = range(first - 2, max(first - reach - 1, floor) - 1, -1)
+        other = next((at for at in near if _is_figure(words[at])), first)
+        is_apart = any(word in ",;:()" for word in words[other:first]) or _is_label(s, other)
+        return first if is_apart or (span.kind == "duration" and _is_oven_figure(s, other, first)) else other
+    if span.unit != "minute" or (at := s.back("and", first)) <= floor:
+        return first
+    unit = language.units.before(words, at)
+    if unit and unit[1].name == "hour" and unit[0] >= floor and not s.starts("short_unit", unit[0]):
+        return first if s.follows_stop(first) else unit[0]
+    for other in range(at - 2, max(first - 4, floor - 1), -1):
+        if words[other].isdigit() and len(words[other]) == 1 and words[other + 1][0].isalpha():
+            unknown = [word for word in words[other + 1 : first] if word[0].isalpha() and not language.knows(word)]
+            is_foreign = len(unknown) == 2 and len(unknown[1]) < 3 and not is_unspaced(unknown[1])
+            if (is_foreign and language.has_role_rules) or (other + 2 == at and _is_misspelt(s, other + 1, "hour")):
+                return other
+    return first
+
+
+def _is_misspelt(s: Sentence, i: int, unit: str) -> bool:
+    names = [phrase[0] for phrase, found in s.language.units.values.items() if found.name == unit and len(phrase) == 1]
+    return not s.language.knows(s.words[i]) and bool(get_close_matches(s.words[i][:20], names, 1, 0.74))
+
+
+def _rest(s: Sentence, span: Span) -> int:
+    """The end of what follows the span and belongs to it: "1h5", "1 hour 17", "37°5"."""
+    words, end = s.words, span.end
+    if span.kind == "temperature":
+        is_decimal = words[end - 1] == "°" and s.touches(end) and len(words[end]) == 1 and words[end].isdigit()
+        return end + (is_decimal and not s.language.units.at(words, end + 1))
+    unit = s.language.units.before(words, end)
+    if unit is None or unit[1].name != "hour":
+        return end
+    at = s.skip("and", end) if s.language.is_listed else end + words[end].isalpha()
+    if not _is_figure(words[at]) or (s.follows_stop(at) and not s.starts("short_unit", unit[0])):
+        return end
+    number = read_number(s, at)
+    if number is None or s.starts("degrees", number.end) or s.language.scales.at(words, number.end):
+        return end
+    if s.touches(at) and s.starts("short_unit", unit[0]) and (number.value or 0) < 100:
+        return number.end
+    if (number.value or 0) >= 60 or s.starts("weight", number.end):
+        return end
+    if not s.language.is_listed or _is_misspelt(s, number.end, "minute"):
+        following = s.language.units.at(words, number.end)
+        return end if following and SECONDS[following[1].name] > 60 else number.end + words[number.end].isalpha()
+    is_usual = at > end or s.follows("takes_bare_part", end)
+    is_bare = (s.is_gap(number.end) and words[number.end] not in ")-/:") or number.end == s.size
+    return number.end if is_usual and is_bare and len(words[at]) == 2 else end
