@@ -32,7 +32,9 @@ def _ask_cld2(steps: Sequence[str]) -> _Verdict:
     sample = " ".join(" ".join(steps)[:_SAMPLE].split())
     if not sample.isprintable():  # it refuses control characters
         sample = "".join(filter(str.isprintable, sample))
-    is_reliable, _, found = pycld2.detect(sample, isPlainText=True, bestEffort=True)
+    is_reliable, _, found = pycld2.detect(sample, isPlainText=True)
+    if not is_reliable:  # asked for its best effort, it calls every answer reliable
+        found = pycld2.detect(sample, isPlainText=True, bestEffort=True)[2]
     codes = [_plain_code(code) for _, code, _, _ in found if code != "un"]
     return _Verdict(codes[0] if codes else None, is_reliable, [code for code in codes[1:] if code in LANGUAGES])
 
@@ -69,6 +71,8 @@ def detect(steps: Sequence[str], words: Set[str], declared: str | None) -> tuple
     if is_sure and told.code in LANGUAGES:
         rivals = _with_role_rules() if told.code != "en" and load(told.code).has_role_rules else ["en"]
         codes = list(dict.fromkeys([told.code, *told.others, *rivals, *load(told.code).neighbours]))
+        if load(told.code).has_role_rules and len(load(told.code).known(words)) < _LEAST_SHARE * len(words):
+            codes = LANGUAGES
     known = {code: load(code).known(words) for code in codes}
     scores: dict[str, float] = {code: len(found) for code, found in known.items()}
     top = max(scores.values())
@@ -96,7 +100,7 @@ def _weight(told: _Verdict, words: int) -> float:
 
 def _fits(code: str, count: float, words: Set[str], told: _Verdict, declared: str) -> bool:
     """Whether the best of the lists is that of the text's language."""
-    if told.code == code and (told.is_reliable or count):
+    if told.code == code and (told.is_reliable or (count and len(words) < _ENOUGH_WORDS)):
         return count > 0 or len(words) < _ENOUGH_WORDS
     share = count / max(min(len(words), 150), 1)
     is_unlisted = told.code is not None and told.code not in LANGUAGES and declared not in load(code).aliases
