@@ -3,11 +3,13 @@
 import asyncio
 import contextvars
 import os
+import sys
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
 import ray
 from ray import serve
 from ray.serve.config import BackpressureConfig
@@ -24,12 +26,17 @@ from pipeline.runtime.resolve import find_model, make_task
 from pipeline.settings import GENERAL_MODEL, Settings
 from pipeline.tasks.task import Task
 from pipeline.web.guard import TOKEN_VARIABLE, Access
+from pipeline.web.intake import AT_ONCE
 from pipeline.web.meter import Meter, Observation
-from pipeline.web.routes import Row, build_api
+from pipeline.web.replies import Row, rows_of
+from pipeline.web.routes import build_api
 
-AT_ONCE = 64  # requests in one replica; Serve's default of 5 would starve a batching engine
-QUEUED = 64  # more wait for a replica, and the rest get 503
-TEXTS_AT_ONCE = 16  # well below AT_ONCE, since each also holds a place in the replica that passed it on
+# Serve counts a connection from its first byte, so under a limit of Serve's, stalled ones would take every place and
+# the health check would queue. It passes everything on, and Intake keeps the queues.
+CONNECTIONS = 100_000
+WITHOUT_A_REPLICA = 64  # requests that wait in Ray's proxy while a replica is being replaced
+TEXTS_AT_ONCE = 16
+SWITCH_SECONDS = 0.0005  # between threads. At Python's 5 ms, a large request's thread slows each small one tenfold.
 
 
 class _Replica:
@@ -61,7 +68,7 @@ class Texts(_Replica):
         assert self.engine
         settings = Settings.of(task=task, **options)
         rows = await stages.run(make_task(settings, self.model), self.engine, [record], Counter())
-        return rows.to_pylist()[0], self.engine.take_counts()
+        return rows_of(rows)[0], self.engine.take_counts()
 
 
 class Endpoint(_Replica):
@@ -69,6 +76,7 @@ class Endpoint(_Replica):
 
     def __init__(self, pool: Pool, model: Model | None, task: Task, access: Access, texts: Any, meter: Any) -> None:
         super().__init__(pool, model)
+        sys.setswitchinterval(SWITCH_SECONDS)
         self._task = task
         self._access, self._texts, self._meter = access, texts, meter
         self._counts: Counter[str] = Counter()
@@ -78,8 +86,11 @@ class Endpoint(_Replica):
     def __serve_build_asgi_app__(self) -> Any:
         return build_api(self, self._access)
 
-    async def extract(self, records: list[Record]) -> list[Row]:
-        return (await stages.run(self._task, self.engine, records, self._counts)).to_pylist()
+    async def extract(self, records: list[Record]) -> pa.Table:
+        counts: Counter[str] = Counter()  # its own, since a large request is counted on another thread
+        table = await stages.run(self._task, self.engine, records, counts)
+        self._counts.update(counts)
+        return table
 
     async def answer(self, task: str, options: dict[str, Any], record: Record) -> Row:
         make_task(Settings.of(task=task, **options), Model(GENERAL_MODEL))  # a wrong call should not start a model
@@ -139,13 +150,14 @@ def application(settings: Settings, text_model: str | None, access: Access, node
             on_cpu = replace(text_options, engine="auto", device="cpu", quantization="auto", tensor_parallel=1)
             text_pool = plan_pool(replace(on_cpu, spread_over=None), settings.workers, nodes)
     # No replica until the first call: most users of extract never need the second model.
-    texts = _deployment(Texts, replace(text_pool, low=0), TEXTS_AT_ONCE, TEXTS_AT_ONCE).bind(text_pool, general)
+    texts = _deployment(Texts, replace(text_pool, low=0), TEXTS_AT_ONCE, TEXTS_AT_ONCE, TEXTS_AT_ONCE // 2)
     meter = serve.deployment(Meter, ray_actor_options={"num_cpus": 0}, logging_config={"enable_access_log": False})
-    endpoint = _deployment(serve.ingress()(Endpoint), pool, AT_ONCE, QUEUED)
-    return endpoint.bind(pool, model, make_task(settings, model), access, texts, meter.bind())
+    endpoint = _deployment(serve.ingress()(Endpoint), pool, CONNECTIONS, WITHOUT_A_REPLICA, AT_ONCE // 2)
+    return endpoint.bind(pool, model, make_task(settings, model), access, texts.bind(text_pool, general), meter.bind())
 
 
-def _deployment(replica: type, pool: Pool, at_once: int, queued: int) -> Any:
+def _deployment(replica: type, pool: Pool, at_once: int, queued: int, busy: int) -> Any:
+    """Replicas are added while they average more than `busy` requests."""
     return serve.deployment(
         replica,
         max_ongoing_requests=at_once,
@@ -154,7 +166,7 @@ def _deployment(replica: type, pool: Pool, at_once: int, queued: int) -> Any:
         autoscaling_config={
             "min_replicas": pool.low,
             "max_replicas": pool.high,
-            "target_ongoing_requests": at_once // 2,
+            "target_ongoing_requests": busy,
             "upscale_delay_s": 5,
             "look_back_period_s": 15,
         },

@@ -8,8 +8,13 @@ from pipeline.settings import Settings
 
 MAX_BODY_BYTES = 2 << 20
 MAX_RECIPES = 256  # in one request
-MAX_CHARACTERS = 300_000  # of steps or text in one request, which other callers wait behind
+MAX_CHARACTERS = 300_000  # of steps or text in one request
 MAX_NEW_TOKENS = 2048
+
+
+class Refusal(Exception):
+    def __init__(self, status: int, message: str, field: str | None = None) -> None:
+        self.status, self.message, self.field = status, message, field
 
 
 class Problem(BaseModel):
@@ -39,7 +44,7 @@ class _TextRequest(BaseModel):
 class FillRequest(_TextRequest):
     text: str = Field(min_length=1, max_length=MAX_CHARACTERS)
     keys: list[str] = Field(min_length=1, examples=[["city", "guests:int"]])
-    grounded: bool = False
+    grounded: bool = Settings.grounded
     max_value_tokens: int = Field(Settings.max_value_tokens, ge=3, le=256)
 
 

@@ -6,32 +6,46 @@ import time
 from collections.abc import Callable, Coroutine
 from typing import Any, Protocol, TypeVar
 
+import pyarrow as pa
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
-from pipeline.api import Filled, Generated, Recipe
+from pipeline.api import Recipe
 from pipeline.errors import EngineError, UsageError
 from pipeline.records import ReadOptions, Record
 from pipeline.sources import records_from_value
 from pipeline.web.bundle import try_page
-from pipeline.web.guard import Access, Refusal, read_body
-from pipeline.web.messages import MAX_CHARACTERS, MAX_RECIPES, FillRequest, GenerateRequest, Problem, RecipeRequest
+from pipeline.web.guard import Access
+from pipeline.web.intake import Intake, work_on
+from pipeline.web.messages import (
+    MAX_CHARACTERS,
+    MAX_RECIPES,
+    FillRequest,
+    GenerateRequest,
+    Problem,
+    RecipeRequest,
+    Refusal,
+)
+from pipeline.web.replies import FilledRow, GeneratedRow, Row, as_json, rows_of
 
-Row = dict[str, Any]
 Body = TypeVar("Body", bound=BaseModel)
 
 _URI = "request:body"
-_REFUSALS: dict[int | str, dict[str, Any]] = {status: {"model": Problem} for status in (400, 401, 413, 422, 503)}
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 413: {"Connection": "close"}, 503: {"Retry-After": "1"}}
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Problem} for status in (400, 401, 403, 408, 413, 422, 503)
+}
+_CLOSE = {"Connection": "close"}  # so that the rest of the body is not read
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 408: _CLOSE, 413: _CLOSE, 503: {"Retry-After": "1"}}
 
 
 class Service(Protocol):
     def is_ready(self) -> bool: ...
 
-    async def extract(self, records: list[Record]) -> list[Row]: ...
+    async def extract(self, records: list[Record]) -> pa.Table: ...
 
     async def answer(self, task: str, options: dict[str, Any], record: Record) -> Row: ...
 
@@ -45,37 +59,36 @@ def build_api(service: Service, access: Access) -> FastAPI:
     api = FastAPI(title="recipe-measures", version="1", docs_url=None, redoc_url=None)
     api.router.route_class = _guarded_route(service, access)
     api.add_exception_handler(HTTPException, lambda _, error: _refuse(Refusal(error.status_code, error.detail)))
+    intake = Intake()
     recipe = RecipeRequest.model_json_schema()
     recipes = _takes({"anyOf": [recipe, {"type": "array", "items": recipe, "maxItems": MAX_RECIPES}]}, text=True)
 
+    async def parsed(kind: type[Body], request: Request) -> Body:
+        body = await intake.read(request)
+        return await work_on(body, _parse, kind, body)
+
     @api.post("/v1/extract", response_model=Recipe | list[Recipe], responses=_REFUSALS, openapi_extra=recipes)
     async def extract(request: Request) -> Response:
-        """One recipe gives its row, and a list gives a list. Plain text is one recipe, a step a line."""
-        value = _recipes(await read_body(request), request.headers.get("content-type", ""))
-        records = records_from_value(value, _URI, ReadOptions())
-        single = not isinstance(value, list) and len(records) == 1
-        if len(records) > MAX_RECIPES or sum(len(step) for r in records for step in r.steps) > MAX_CHARACTERS:
-            limits = f"{MAX_RECIPES} recipes and {MAX_CHARACTERS:,} characters of steps"
-            raise Refusal(413, f"A request holds {limits} at most; send less at once.", "body")
-        if records and all(record.error for record in records):
-            raise Refusal(422, str(records[0].error), _field_named(str(records[0].error), value))
-        rows = await service.extract(records)
-        return JSONResponse(rows[0] if single else rows)
+        """One recipe gives its row, and a list gives a list. Plain text is read as a text file is."""
+        body = await intake.read(request)
+        async with intake.queue_for(body).turn():
+            records, single = await work_on(body, _records, body, request.headers.get("content-type", ""))
+            return await work_on(body, _recipe_reply, await service.extract(records), single)
 
     @api.post(
-        "/v1/fill", response_model=Filled, responses=_REFUSALS, openapi_extra=_takes(FillRequest.model_json_schema())
+        "/v1/fill", response_model=FilledRow, responses=_REFUSALS, openapi_extra=_takes(FillRequest.model_json_schema())
     )
     async def fill(request: Request) -> Response:
         """The values of the given keys in a text."""
-        body = _parse(FillRequest, await read_body(request))
+        body = await parsed(FillRequest, request)
         return _reply(await service.answer("fill", body.options(), Record(_URI, 0, body.id, text=body.text)), "text")
 
     prompts = _takes(GenerateRequest.model_json_schema())
 
-    @api.post("/v1/generate", response_model=Generated, responses=_REFUSALS, openapi_extra=prompts)
+    @api.post("/v1/generate", response_model=GeneratedRow, responses=_REFUSALS, openapi_extra=prompts)
     async def generate(request: Request) -> Response:
         """A continuation of the prompt or, with `chat`, an answer to it."""
-        body = _parse(GenerateRequest, await read_body(request))
+        body = await parsed(GenerateRequest, request)
         record = Record(_URI, 0, body.id, text=body.prompt)
         return _reply(await service.answer("generate", body.options(), record), "prompt")
 
@@ -111,6 +124,8 @@ def _guarded_route(service: Service, access: Access) -> type[APIRoute]:
                 except (Refusal, UsageError, EngineError) as error:
                     response = _refuse(_as_refusal(error))
                     status = response.status_code
+                except ClientDisconnect:
+                    response = Response(status_code=status)
                 except Exception:
                     status = 500
                     raise
@@ -143,6 +158,23 @@ def _takes(schema: dict[str, Any], text: bool = False) -> dict[str, Any]:
         {"text/plain": {"schema": {"type": "string"}}} if text else {}
     )
     return {"requestBody": {"required": True, "content": content}}
+
+
+def _records(body: bytes, content_type: str) -> tuple[list[Record], bool]:
+    """The records, and whether the reply is one row as against a list."""
+    value = _recipes(body, content_type)
+    records = records_from_value(value, _URI, ReadOptions())
+    if len(records) > MAX_RECIPES or sum(len(step) for r in records for step in r.steps) > MAX_CHARACTERS:
+        limits = f"{MAX_RECIPES} recipes and {MAX_CHARACTERS:,} characters of steps"
+        raise Refusal(413, f"A request holds {limits} at most; send less at once.", "body")
+    if records and all(record.error for record in records):
+        raise Refusal(422, str(records[0].error), _field_named(str(records[0].error), value))
+    return records, not isinstance(value, list) and len(records) == 1
+
+
+def _recipe_reply(table: pa.Table, single: bool) -> Response:
+    rows = rows_of(table)
+    return as_json(rows[0] if single else rows)
 
 
 def _recipes(body: bytes, content_type: str) -> object:
@@ -179,4 +211,4 @@ def _parse(kind: type[Body], body: bytes) -> Body:
 def _reply(row: Row, field: str) -> Response:
     if row["status"] == "error":
         raise Refusal(422, f"{field}: {row['error']}.", field)
-    return JSONResponse(row)
+    return as_json(row)

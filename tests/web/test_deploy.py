@@ -4,12 +4,16 @@ import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 
+import grpc
 import httpx
+import pytest
 import yaml
+from ray.serve.generated import serve_pb2
 
-from pipeline.web.app import AT_ONCE
+from pipeline.web.intake import AT_ONCE
 from tests.support.processes import COMMAND, ROOT, Tree, engine_core, free_ports, is_alive, run, wait_for
 from tests.support.samples import agreement, json_lines, recipes, rows
 from tests.support.servers import RayCluster
@@ -56,7 +60,20 @@ def test_a_deployed_vllm_endpoint_agrees_with_the_batch_job_and_outlives_its_eng
     assert [(r["fingerprint"], r["extractor"]) for r in online] == [(r["fingerprint"], r["extractor"]) for r in offline]
 
 
-def test_load_adds_a_replica_and_killed_ones_are_replaced():
+def assert_grpc_needs_rays_token(replica):
+    """Ray binds one port of each replica to all interfaces, and has no option against it."""
+    listening = [link.laddr for link in replica.net_connections() if link.status == "LISTEN"]
+    (port,) = [address.port for address in listening if not address.ip.endswith("127.0.0.1")]
+    service = serve_pb2.DESCRIPTOR.services_by_name["ASGIService"]
+    assert service.methods
+    with grpc.insecure_channel(f"127.0.0.1:{port}") as channel:
+        for method, metadata in product(service.methods, ([], [("authorization", "Bearer wrong")])):
+            with pytest.raises(grpc.RpcError) as refusal:
+                channel.unary_unary(f"/{service.full_name}/{method.name}")(b"", timeout=120, metadata=metadata)
+            assert refusal.value.code() == grpc.StatusCode.UNAUTHENTICATED
+
+
+def test_replicas_refuse_strangers_are_added_under_load_and_replaced_when_killed():
     (port,), given, enough = free_ports(1), recipes(20), threading.Event()
     client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=240, limits=httpx.Limits(max_connections=None))
 
@@ -64,10 +81,12 @@ def test_load_adds_a_replica_and_killed_ones_are_replaced():
         while not enough.is_set():
             client.post("/v1/extract", json=given).raise_for_status()
 
-    with client, Tree(*COMMAND, "serve", "--port", port, "--engine", "rules", "--workers", "1:2") as server:
+    defaults = ("env", "-u", "RAY_AUTH_MODE", "-u", "RAY_AUTH_TOKEN")
+    with client, Tree(*defaults, *COMMAND, "serve", "--port", port, "--engine", "rules", "--workers", "1:2") as server:
         server.until(lambda: "Ready at" in server.log)
         expected = client.post("/v1/extract", json=given).raise_for_status().json()
-        assert len(server.members(REPLICA)) == 1
+        (first,) = server.members(REPLICA)
+        assert_grpc_needs_rays_token(first)
         with ThreadPoolExecutor(AT_ONCE) as callers:
             calls = [callers.submit(call_until_enough) for _ in range(AT_ONCE)]
             try:

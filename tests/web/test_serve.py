@@ -6,10 +6,11 @@ import select
 import socket
 
 import httpx
+import jsonschema
 import pytest
 
 from pipeline.web.app import TEXTS_AT_ONCE
-from pipeline.web.guard import Access, Refusal
+from pipeline.web.intake import HELD
 from pipeline.web.messages import MAX_BODY_BYTES
 from tests.support.processes import ROOT, wait_for
 from tests.support.samples import recipes
@@ -69,7 +70,7 @@ def test_bad_input_is_refused_by_field(client, route, body, status, field):
 
 def post_raw(client, route, headers, body):
     link = socket.create_connection((client.base_url.host, client.base_url.port), timeout=120)
-    link.sendall(f"POST {route} HTTP/1.1\r\nHost: here\r\n{headers}\r\n\r\n".encode() + body)
+    link.sendall(f"POST {route} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n\r\n".encode() + body)
     return link
 
 
@@ -123,16 +124,32 @@ def test_metrics_and_openapi_describe_the_service(client):
     assert "seconds_min" in api["components"]["schemas"]["Measure"]["properties"]
 
 
-@pytest.mark.parametrize(
-    ("access", "arrived_at", "status"),
-    [(Access(), "127.0.0.1", None), (Access(), "192.0.2.1", 403), (Access(open_to_all=True), "192.0.2.1", None)],
-)
-def test_without_a_token_only_loopback_is_answered(access, arrived_at, status):
-    from starlette.requests import Request
+def test_replies_hold_what_openapi_describes(client):
+    api = client.get("/openapi.json").json()
+    calls = {
+        "Recipe": client.post("/v1/extract", json=RECIPE),
+        "FilledRow": client.post("/v1/fill", json={"text": "See you in Oslo.", "keys": ["city"]}),
+        "GeneratedRow": client.post("/v1/generate", json={"prompt": "one,", "max_new_tokens": 1}),
+    }
+    for name, reply in calls.items():
+        jsonschema.validate(reply.json(), api | {"$ref": f"#/components/schemas/{name}"})
+        assert set(reply.json()) == set(api["components"]["schemas"][name]["required"])
+        assert reply.json()["kept"] == {}
 
-    refused = None
-    try:
-        access.check(Request({"type": "http", "headers": [], "server": (arrived_at, 8000)}))
-    except Refusal as refusal:
-        refused = refusal.status
-    assert refused == status
+
+@pytest.mark.parametrize(
+    "headers", [{"Host": "recipes.example"}, {"Origin": "https://site.example"}, {"X-Forwarded-For": "192.0.2.7"}]
+)
+def test_with_no_token_a_call_from_elsewhere_is_told_to_set_one(client, headers):
+    reply = client.post("/v1/extract", json=RECIPE, headers=headers)
+    assert reply.status_code == 403 and "RECIPE_MEASURES_TOKEN" in reply.json()["message"]
+    assert client.get("/healthz", headers=headers).status_code == 200
+
+
+def test_stalled_connections_block_nobody_and_are_closed(client):
+    links = [post_raw(client, "/v1/extract", "Content-Length: 100", b"{") for _ in range(3 * HELD)]
+    assert client.get("/healthz").status_code == 200
+    assert client.post("/v1/extract", json=RECIPE).status_code == 200
+    for link in links:
+        with link, link.makefile("rb") as reply:
+            assert reply.read().startswith(b"HTTP/1.1 408")
