@@ -1,5 +1,5 @@
 # For `ray up` on AWS: a CPU head, and spot GPU workers that exist only while a job needs them.
-# docs/cluster.md has the steps before and after. The job:
+# Replace SECURITY_GROUP; docs/cluster.md has the steps before and after. The job:
 #   ray job submit --working-dir . --runtime-env jobs/runtime-env-gpu.yaml -- python jobs/extract.py s3://IN -o s3://OUT --device gpu
 cluster_name: recipe-measures
 auth_mode: token
@@ -43,6 +43,8 @@ available_node_types:
       <<: &machine
         # It gives Docker and the NVIDIA driver. Ray's default image is too old for CUDA 13, which needs driver 580.
         ImageId: resolve:ssm:/aws/service/deeplearning/ami/x86_64/base-oss-nvidia-driver-gpu-ubuntu-22.04/latest/ami-id
+        # Your own group, which lets only your address in. The one that Ray would make opens SSH to the world.
+        SecurityGroupIds: [SECURITY_GROUP]
         MetadataOptions: {HttpTokens: required}
         BlockDeviceMappings:
           - DeviceName: /dev/sda1

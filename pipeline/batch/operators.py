@@ -51,6 +51,7 @@ class Parcel:
     items: list[Item] = field(default_factory=list)
     delivery: Delivery = field(default_factory=Delivery)
     notices: list[Notice] = field(default_factory=list)
+    lacking: Counter[str] = field(default_factory=Counter)  # records without a field that an option names
     positions: dict[str, int] = field(default_factory=dict)  # how far into each source its records reach
     counts: Counter[str] = field(default_factory=Counter)
     worker: Worker | None = None
@@ -86,7 +87,10 @@ def read(block: pa.Table, task: Task, options: ReadOptions, size: int) -> Iterat
             if record := reading.record:
                 parcel.items += stages.identify(task, [record])
                 parcel.delivery.sources.append(reading.source)
-                parcel.delivery.own_ids.append(getattr(record, "own_id", False))
+                parcel.delivery.own_ids.append(record.own_id)
+                if not record.error:
+                    parcel.counts["readable"] += 1
+                    parcel.lacking.update(set(record.lacks))
                 characters += len(record.text or "") + sum(map(len, record.steps))
             parcel.notices += reading.notices
             parcel.positions[reading.source] = reading.position

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from pipeline import filesystem
 from pipeline.records import ReadOptions
+from pipeline.sources import READERS_VERSION
 from pipeline.sources.listing import Inputs, Source
 from pipeline.store.output import Output
 from pipeline.tasks.task import digest
 
-READERS_VERSION = 1
 _NAMED = "+named"
 
 
@@ -40,21 +40,24 @@ def files_to_read(inputs: Inputs, output: Output, options: ReadOptions) -> list[
 
 def find_leftovers(inputs: Inputs, output: Output, unread: set[str], hoped_for: set[str]) -> Leftovers:
     """`unread` files kept their earlier rows in this run, and a dry run takes those `hoped_for` to hold recipes."""
-    readable = {
-        uri
-        for uri in inputs.sources
-        if uri in hoped_for or (uri not in unread and (tally := output.tally([uri])).rows > tally.failed)
-    }
+    leftovers, absent = (
+        Leftovers(),
+        [uri for uri, parts in output.holders.items() if parts and uri not in inputs.sources],
+    )
+    if not absent:
+        return leftovers
+    readable = {uri for uri in inputs.sources if uri in hoped_for or (uri not in unread and _has_recipe(uri, output))}
+    named = {name: folder for folder in inputs.folders for name in (f"{inputs.target(folder[:-1])}/", folder)}
     # A folder without one readable recipe is more likely unmounted, or half uploaded, than cleared out.
-    named = {name: folder for folder in inputs.folders for name in (folder, f"{inputs.target(folder[:-1])}/")}
-    trusted = {folder for uri in readable for folder in _folders_above(uri) if folder in named} - set(inputs.unlisted)
-    leftovers = Leftovers()
-    for uri in [uri for uri, parts in output.holders.items() if parts and uri not in inputs.sources]:
+    homes = {uri[: uri.rindex("/") + 1] for uri in readable}
+    trusted = {named[folder] for home in homes for folder in _folders_above(home) if folder in named}
+    trusted.difference_update(inputs.unlisted)
+    for uri in absent:
         above = {folder for name in (uri, inputs.target(uri)) for folder in _folders_above(name)}
         within = {named[folder] for folder in above if folder in named}
         is_skipped = uri in inputs.skipped or any(folder[:-1] in inputs.skipped for folder in above)
         if other := inputs.other_name(uri):
-            (leftovers.in_doubt if other in unread else leftovers.gone).append(uri)
+            (leftovers.in_doubt if other not in readable and _has_recipe(uri, output) else leftovers.gone).append(uri)
         elif _was_never_there(uri, output) or (within & trusted and not is_skipped):
             leftovers.gone.append(uri)
         else:
@@ -62,8 +65,13 @@ def find_leftovers(inputs: Inputs, output: Output, unread: set[str], hoped_for: 
     return leftovers
 
 
+def _has_recipe(uri: str, output: Output) -> bool:
+    tally = output.tally([uri])
+    return tally.rows > tally.failed
+
+
 def _was_named(version: str | None) -> bool:
-    return _NAMED in (version or "") or ("/" not in (version or "/") and (version or "").endswith("n"))  # format 1
+    return _NAMED in (version or "") or bool(version and "/" not in version and version.endswith("n"))  # format 1
 
 
 def _was_never_there(uri: str, output: Output) -> bool:

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Protocol
 from pipeline import filesystem
 from pipeline.batch.plan import files_to_read, find_leftovers
 from pipeline.batch.summary import Summary
-from pipeline.batch.verdict import why_failed
+from pipeline.batch.verdict import too_many_failed, unknown_field
 from pipeline.cluster import connection
 from pipeline.cluster.pool import Pool, plan_pool
 from pipeline.errors import EngineError, JobError, UsageError
 from pipeline.model.locate import Model
 from pipeline.runtime.resolve import find_model, make_task
 from pipeline.settings import Settings
+from pipeline.sources import check_encoding
 from pipeline.sources.listing import Inputs, Source, list_inputs
 from pipeline.store.lease import Lease
 from pipeline.store.ledger import Redo
@@ -44,6 +45,8 @@ def run_job(names: Sequence[str], out: str, settings: Settings, display: Display
     """A run that reaches its end returns, and its summary says whether it has failed."""
     if connection.in_ray_job() and "://" not in out and not os.path.isabs(os.path.expanduser(out)):
         raise UsageError(f"The relative output {out} would vanish with the job's folder; give s3:// or a full path.")
+    if settings.encoding:
+        check_encoding(settings.encoding)
     root, started = filesystem.absolute(out), time.time()
     model = find_model(settings)
     task = make_task(settings, model)
@@ -62,9 +65,9 @@ def run_job(names: Sequence[str], out: str, settings: Settings, display: Display
         with summary.recorded():
             if todo:
                 _work(todo, output, summary, settings, task, model, display)
-            summary.failure = why_failed(
-                inputs, todo, summary.noticed("spared"), output, settings.max_failed, summary.first_error
-            )
+            if mistake := unknown_field(inputs, todo, output, summary):
+                output.distrust(source.uri for source in todo)  # so that the same command fails again
+            summary.failure = mistake or too_many_failed(inputs, todo, output, summary)
             _tidy(inputs, todo, output, summary, settings)
     return summary
 

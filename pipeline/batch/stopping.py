@@ -61,7 +61,8 @@ def polled(flow: Iterator[T]) -> Generator[T | None, None, None]:
         _asked.set()
         give_up = time.monotonic() + PATIENCE
         while reader.is_alive() and time.monotonic() < give_up:
-            _next(arrivals, 0.02)
+            _next(arrivals, 0)
+            reader.join(0.02)
         if not reader.is_alive():
             _asked.clear()
 

@@ -49,6 +49,7 @@ class Summary:
         self.counts = Counter(files=len(inputs.sources), files_unchanged=len(inputs.sources) - len(todo))
         self.counts.update(files_to_read=len(todo), files_skipped=len(inputs.skipped))
         self.workers: dict[str, dict[str, Any]] = {}
+        self.lacking: Counter[str] = Counter()  # for each field that an option names, the records without it
         self.first_error: str | None = None
         self.failure: str | None = None  # why a run that reached its end has failed
         self.started = self.ended = started
@@ -69,6 +70,7 @@ class Summary:
 
     def add(self, parcel: "Parcel") -> None:
         self.counts.update(parcel.counts)
+        self.lacking.update(parcel.lacking)
         self._notices += parcel.notices
         for notice in parcel.notices:
             self.counts["files_skipped"] += notice.kind == "skipped"
@@ -138,6 +140,7 @@ class Summary:
             "seconds": {"all": round(self.ended - self.started, 3), "working": round(self.working_seconds, 3)}
             | {stage: self.counts[f"{stage}_ms"] / 1000 for stage in _STAGES},
             "workers": self.workers,
+            "lacking": dict(self.lacking),
             "skipped": self._files_by_text("skipped"),
             "unreadable": self._files_by_text("spared"),
             "encodings": self._files_by_text("encoding"),
@@ -165,6 +168,7 @@ class Summary:
         yield ", ".join(facts) if counts["files_to_read"] else "Nothing new to read."
         if notes := [f"{counts[name]:,} {words}" for name, words in _NOTES.items() if counts[name]]:
             yield ", ".join(notes)
+        yield from (f"{n:,} records have no field {name!r}" for name, n in self.lacking.items())
         if self.first_error and counts["error"]:
             yield f"First error: {self.first_error}"
         if self.working_seconds and counts["records"]:

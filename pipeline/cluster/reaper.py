@@ -4,7 +4,6 @@ The kernel then ends Ray's two daemons, but their agents and workers linger. Thi
 which waits for the command's end of a pipe to close.
 """
 
-import os
 import select
 import subprocess
 import sys
@@ -13,35 +12,36 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-_DAEMONS = ("raylet", "gcs_server")
-_LOOK_SECONDS = 0.5
+_LOOK_SECONDS = 1.0
 
 
 @contextmanager
 def watching() -> Iterator[None]:
-    """Start Ray within this."""
-    command = [sys.executable, "-P", __file__, str(os.getpid())]
+    """Whatever this process starts meanwhile is ended afterwards."""
+    here = psutil.Process()
+    command = [
+        sys.executable,
+        "-P",
+        __file__,
+        *(str(process.pid) for process in (here, *here.children(recursive=True))),
+    ]
     quiet = subprocess.DEVNULL
     # In a session of its own, so that the Ctrl-C that is meant for the command does not reach it.
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True):
         yield
 
 
-def _watch(command: psutil.Process) -> None:
+def _watch(command: int, earlier: set[int]) -> None:
     """A psutil.Process knows when it was started, so an id that has been given out again is never taken for it."""
-    known: set[psutil.Process] = set()
+    parent, known = psutil.Process(command), set[psutil.Process]()
     while not select.select([sys.stdin], [], [], _LOOK_SECONDS)[0]:
-        known = set(filter(psutil.Process.is_running, known))
         with suppress(psutil.Error):
-            for child in command.children():
-                if child.name() in _DAEMONS:
-                    known.update([child, *child.children(recursive=True)])
+            known = {*filter(psutil.Process.is_running, known), *parent.children(recursive=True)}
     for process in known:
-        with suppress(psutil.Error):
-            for member in [*process.children(recursive=True), process]:
-                with suppress(psutil.Error):
-                    member.kill()
+        if process.pid not in earlier:
+            with suppress(psutil.Error):
+                process.kill()
 
 
 if __name__ == "__main__":
-    _watch(psutil.Process(int(sys.argv[1])))
+    _watch(int(sys.argv[1]), {psutil.Process().pid, *map(int, sys.argv[2:])})

@@ -1,7 +1,6 @@
 """Opens listed files, small ones in groups on threads and large ones as streams."""
 
 import io
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import BinaryIO, Literal
 
 from pipeline import filesystem
 from pipeline.errors import StorageError
-from pipeline.records import ReadOptions, Record
+from pipeline.records import Note, ReadOptions, Record
 from pipeline.sources import read_records
 from pipeline.sources.listing import NOT_FOUND, THREADS, Source
 
@@ -18,7 +17,6 @@ GROUP_FILES = 500
 GROUP_BYTES = 4 << 20  # a file above this is alone in its group, and streamed
 HELD_BACK = 10_000  # good records of a file that has rows, in case it turns out to be cut off
 _REFUSALS = 20  # so many in a row are a fault of the credentials, and not of the files
-_CUT_RECORD = re.compile(r"^line \d")  # as against a row of Parquet, or an element of an array
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,9 +91,10 @@ def _unopened(source: Source, why: str) -> Reading:
 def _read(source: Source, stream: BinaryIO, options: ReadOptions) -> Iterator[Reading]:
     """A file that is empty, unreadable or cut off does not show that its recipes are gone."""
     held: list[Reading] = []
+    notes: list[Note] = []
     good = errors = 0
     first_error = last_error = stop = None
-    for record in read_records(stream, source.uri, options, source.named):
+    for record in read_records(stream, source.uri, options, source.named, notes.append):
         good, errors, last_error = good + (not record.error), errors + bool(record.error), record.error
         first_error = first_error or record.error
         if record.error and (record.record is None or "read no further" in record.error):
@@ -105,16 +104,17 @@ def _read(source: Source, stream: BinaryIO, options: ReadOptions) -> Iterator[Re
         if not source.good_before or good > HELD_BACK:
             yield from held[:-1]
             del held[:-1]
-    skipped = None if good + errors else "it holds no recipe"
     if last_error and (last_error == stop or _ends_in_mid_line(stream, last_error)):
         fault = last_error
     else:
-        fault = (first_error or skipped) if not good else stop if errors > source.errors_before else None
+        fault = stop if errors > source.errors_before else None
+    if not good:
+        fault = first_error or "it holds no recipe"
     if fault and good < source.good_before:
         notice = Notice("spared", source.uri, fault, max(errors, 1))
         yield Reading(source.uri, None, source.size, notices=(notice,))
     else:
-        notices = (Notice("skipped", source.uri, skipped),) if skipped else ()
+        notices = tuple(Notice(note.kind, note.uri, note.detail) for note in notes)
         yield from held[:-1]
         yield Reading(source.uri, held[-1].record if held else None, source.size, good + errors, notices=notices)
 
@@ -122,7 +122,7 @@ def _read(source: Source, stream: BinaryIO, options: ReadOptions) -> Iterator[Re
 def _ends_in_mid_line(stream: BinaryIO, error: str) -> bool:
     """Whether the last record is wrong because it was not written to its end."""
     stream.seek(max(stream.seek(0, io.SEEK_END) - 4, 0))
-    return bool(_CUT_RECORD.search(error)) and not stream.read().rstrip(b"\0").endswith((b"\n", b"\r"))
+    return "not valid JSON" in error and not stream.read().rstrip(b"\0").endswith((b"\n", b"\r"))
 
 
 def read_all(sources: Iterable[Source]) -> list[Record]:

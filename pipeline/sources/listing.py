@@ -16,7 +16,7 @@ from typing import IO
 
 from pipeline import filesystem
 from pipeline.errors import JobError, StorageError, UsageError
-from pipeline.sources import is_ignored, looks_like_list
+from pipeline.sources import is_ignored, looks_like_list, why_ignored
 
 THREADS = 32
 NOT_FOUND = "the file was not found"
@@ -182,8 +182,8 @@ def _add_many(inputs: Inputs, uri: str) -> None:
     for entry in listing.entries:
         if _OWN_FILE.search(path := entry.uri.removeprefix(base)):
             continue
-        if is_ignored(path):
-            inputs.skipped[entry.uri] = "hidden, or not a kind of file that holds recipes"
+        if why := why_ignored(path):
+            inputs.skipped[entry.uri] = why
         else:
             inputs.add(_source(entry))
     locked = [found for found in listing.unreadable if not is_ignored(found.removeprefix(base))]
@@ -202,7 +202,7 @@ def _matches(uri: str) -> tuple[str, filesystem.Listing]:
     """The folder that a pattern starts from, and the files that match it."""
     if not filesystem.is_local(uri):
         base = _MAGIC.split(uri)[0].rpartition("/")[0]
-        entries = filesystem.walk(base, hidden_folders="/." in uri.removeprefix(base)).entries
+        entries = filesystem.walk(base, hidden_folders=False).entries
         return base, filesystem.Listing([entry for entry in entries if _fits(entry.uri.split("/"), uri.split("/"))])
     pattern = Path(filesystem.shown(uri))
     folder = next(parent for parent in pattern.parents if parent.is_dir())  # whose own name may hold brackets

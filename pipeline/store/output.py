@@ -157,6 +157,15 @@ class Output:
             self._remove_unseen(source, edits)
         self._apply(edits, self.shelf.no_rows())
 
+    def distrust(self, sources: Iterable[str]) -> None:
+        """Have these files read again by the next run. Their rows stay."""
+        touched: dict[Part, None] = {}
+        for source in sources:
+            for part in self.holders.get(source, ()):
+                part.sources[source], touched[part] = part.sources[source]._replace(total=None), None
+        for part in touched:
+            self.shelf.rewrite(part, (), self.shelf.no_rows())
+
     def _rows_of(
         self, sources: Mapping[str, object], columns: Iterable[str]
     ) -> Iterator[tuple[Part, pa.Table, list[str]]]:
@@ -174,7 +183,7 @@ class Output:
 
     def _is_mixed(self, holding: Holding, source: str) -> bool:
         """Whether some of these rows were read with other options than this run's."""
-        then, now = ((version or "").partition("/")[2] for version in (holding.version, self._versions.get(source)))
+        then, now = ((version or "").rpartition("/")[2] for version in (holding.version, self._versions.get(source)))
         return then != now or bool(holding.mixed and holding.stale)
 
     def _take_pending(self) -> tuple[pa.Table, list[str], list[str]]:

@@ -5,9 +5,10 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 import numpy as np
@@ -19,6 +20,8 @@ from pipeline import filesystem
 from pipeline.errors import JobError
 from pipeline.store.padding import pad, padded_schema
 from pipeline.store.schema import FORMAT_KEY, FORMAT_VERSION
+
+T = TypeVar("T")
 
 # Two facts about each row that are the store's own. They lie in the footer, and are read as if they were columns.
 OUTDATED = "_outdated"  # from before a --redo that has yet to replace it; its results are never copied
@@ -63,14 +66,9 @@ class Part:
         """In today's format, whichever it was written in. `columns` may name MARKS."""
         wanted = list(columns or self.schema.names)
         try:
-            with filesystem.open_stream(self.uri) as stream:
-                table = _read(pq.ParquetFile(stream, page_checksum_verification=True), wanted)
+            table = _opened(self.uri, lambda file: _read(file, wanted))
         except FileNotFoundError:
             raise JobError(f"{filesystem.shown(self.uri)} went while it was being read; try again.") from None
-        except PermissionError:
-            raise
-        except (pa.ArrowInvalid, OSError) as error:
-            raise _damaged(self.uri) from error
         if self.awaits_redo and OUTDATED in wanted:
             table = table.set_column(wanted.index(OUTDATED), OUTDATED, pa.array(np.ones(len(table), bool)))
         return table
@@ -116,31 +114,45 @@ def list_parts(folder: str, to_read: bool = False) -> list[Part]:
                 f"{filesystem.shown(entry.uri)} is not a file that recipe-measures put there, and readers would take "
                 "it for part of the table; move it away, or choose another folder."
             )
-    return [describe(entry) for entry in entries]
+    parts = []
+    for entry in entries:
+        with suppress(FileNotFoundError):  # a running job has just removed its last row
+            parts.append(describe(entry))
+    return parts
 
 
 def describe(entry: filesystem.Entry) -> Part:
-    name = filesystem.shown(entry.uri)
+    return _opened(entry.uri, lambda file: _describe(entry, file))
+
+
+def _opened(uri: str, use: Callable[[pq.ParquetFile], T], tries: int = 2) -> T:
+    """An object that a job replaces between two of our reads looks damaged, but only once."""
     try:
-        with filesystem.open_stream(entry.uri) as stream:
-            file = pq.ParquetFile(stream)
-            notes, stored, rows = file.metadata.metadata or {}, file.schema_arrow, file.metadata.num_rows
-        version = notes.get(FORMAT_KEY, b"1").decode()
-        if version not in ("1", FORMAT_VERSION):
-            raise JobError(f"{name} is in format {version}, from a later release; upgrade to use it.")
-        holdings = {uri: Holding(*holding) for uri, holding in _unpack(notes[_SOURCES_KEY]).items()}
-        upkeep = _unpack(notes[_UPKEEP_KEY]) if _UPKEEP_KEY in notes else {}
+        with filesystem.open_stream(uri) as stream:
+            return use(pq.ParquetFile(stream, page_checksum_verification=True))
     except (FileNotFoundError, PermissionError):
         raise
     except (OSError, KeyError, ValueError, zlib.error) as error:
-        raise _damaged(entry.uri) from error
-    original = upkeep.pop("name", None)
-    schema = padded_schema(stored) if version == "1" else stored
-    part = Part(entry.uri, notes[_EXTRACTOR_KEY].decode(), schema, rows, entry.size, holdings, **upkeep)
-    part.is_format_1 = version == "1"
-    if original not in (None, part.name):
+        if tries > 1:
+            return _opened(uri, use, tries - 1)
+        raise JobError(
+            f"{filesystem.shown(uri)} is damaged, or not a file of recipe-measures; "
+            "move it away, and a rerun makes its rows again."
+        ) from error
+
+
+def _describe(entry: filesystem.Entry, file: pq.ParquetFile) -> Part:
+    name, notes = filesystem.shown(entry.uri), file.metadata.metadata or {}
+    version = notes[FORMAT_KEY].decode()
+    if version not in ("1", FORMAT_VERSION):
+        raise JobError(f"{name} is in format {version}, from a later release; upgrade to use it.")
+    holdings = {uri: Holding(*holding) for uri, holding in _unpack(notes[_SOURCES_KEY]).items()}
+    upkeep = _unpack(notes[_UPKEEP_KEY]) if _UPKEEP_KEY in notes else {}
+    if (original := upkeep.pop("name", None)) not in (None, entry.uri.rpartition("/")[2]):
         raise JobError(f"{name} is a copy of {original}, whose rows readers would find twice; move it away.")
-    return part
+    schema = padded_schema(file.schema_arrow) if version == "1" else file.schema_arrow
+    extractor, rows = notes[_EXTRACTOR_KEY].decode(), file.metadata.num_rows
+    return Part(entry.uri, extractor, schema, rows, entry.size, holdings, is_format_1=version == "1", **upkeep)
 
 
 def _read(file: pq.ParquetFile, wanted: list[str]) -> pa.Table:
@@ -168,13 +180,6 @@ def _looks_made(source_uri: str, record: int | None, id: str) -> bool:
     """Format 1 did not note it. Its made ids are `NAME#record`, or the name of the file or of its folder."""
     names = re.split("[/!]", unquote(source_uri))[-2:]
     return id.endswith(f"#{record}") or (not record and any(f"{name}.".startswith(f"{id}.") for name in names))
-
-
-def _damaged(uri: str) -> JobError:
-    return JobError(
-        f"{filesystem.shown(uri)} is damaged, or not a file of recipe-measures; "
-        "move it away, and a rerun makes its rows again."
-    )
 
 
 def _pack(value: object) -> bytes:

@@ -1,16 +1,21 @@
 """Real faults, in processes that the test started. The output must end as if nothing had happened."""
 
 import random
+import re
+import shlex
 import signal
+import sys
 import time
 from contextlib import suppress
 from dataclasses import asdict
 
 import psutil
+import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from tests.support.processes import COMMAND, Tree, engine_core, is_alive, run, wait_for
+from tests.support.jobs import undated
+from tests.support.processes import COMMAND, ROOT, Tree, engine_core, is_alive, run, wait_for
 from tests.support.samples import agreement, has_rows, json_lines, last_run, recipes, rows
 
 INFER = "ray::MapWorker(MapBatches(Infer))"
@@ -25,7 +30,7 @@ def many(tmp_path_factory, ray_cluster):
     arguments = ["extract", folder, "--engine", "rules", "--address", ray_cluster.address, "-o"]
     out = tmp_path_factory.mktemp("undisturbed")
     run(*arguments, out)
-    return arguments, rows(out)
+    return arguments, undated(rows(out))
 
 
 def stamps(out):
@@ -47,8 +52,13 @@ def test_the_driver_is_killed_and_interrupted(many, tmp_path):
         assert 0 < len(rows(tmp_path)) < len(expected)
     kept = len(rows(tmp_path))
     assert "waiting up to" in run(*arguments, tmp_path).stderr  # for the dead job's lease
-    assert rows(tmp_path) == expected
-    assert last_run(tmp_path)["counts"]["ok"] == len(expected) - kept
+    assert undated(rows(tmp_path)) == expected
+    counts = last_run(tmp_path)["counts"]
+    assert counts["records"] - counts.get("reused", 0) == counts["added"] == len(expected) - kept
+    listed = [row for file in tmp_path.glob("runs/*.changes.parquet") for row in pq.read_table(file).to_pylist()]
+    assert sorted((row["source_uri"], row["record"]) for row in listed) == [
+        (row["source_uri"], row["record"]) for row in expected
+    ]
 
 
 def test_a_worker_node_is_killed(many, ray_cluster, tmp_path):
@@ -58,7 +68,7 @@ def test_a_worker_node_is_killed(many, ray_cluster, tmp_path):
         node.kill()
         assert len(rows(tmp_path)) < len(expected)
         job.finish()
-    assert rows(tmp_path) == expected
+    assert undated(rows(tmp_path)) == expected
 
 
 def test_the_vllm_core_and_its_actor_are_killed(vllm, ray_cluster, tmp_path):
@@ -99,6 +109,51 @@ def test_an_engine_that_keeps_dying_ends_the_job_and_keeps_finished_work(ray_clu
         wait_for(kill_engines, every=0.5)
         assert "finished work is kept" in job.finish(1).splitlines()[-1]
     assert len(rows(out)) == 125
+
+
+def test_a_private_ray_reads_standard_input_and_dies_with_its_driver(tmp_path):
+    (tmp_path / "in.jsonl").write_text(json_lines(recipes(40_000, steps=6)))
+    command = shlex.join([*COMMAND, "extract", "/dev/stdin", "-o", str(tmp_path), "--engine", "rules"])
+    with Tree("bash", "-c", f"exec {command} < <(cat {tmp_path}/in.jsonl)") as job:
+        job.until(lambda: has_rows(tmp_path))
+        started = job.members()
+        time.sleep(2)  # the reaper looks once a second
+        job.process.kill()
+        job.finish(-signal.SIGKILL)
+        # Left to themselves, Ray's agents and workers were still there after 25 s.
+        wait_for(lambda: not any(map(is_alive, started)), seconds=24)
+        assert re.search(r"\[0:\d\d:\d\d\] [\d,]+ records, 0 of 1 files, [\d,.]+/s, about .* left", job.log), job.log
+    assert len(started) > 5 and {row["source_uri"] for row in rows(tmp_path)} == {"file:///dev/stdin"}
+
+
+def test_a_flow_that_waits_for_its_first_block_is_stopped_with_all_its_threads(ray_cluster):
+    """This fails if an upgrade of Ray breaks batch/stopping.py."""
+    script = f"""
+import threading, ray
+from pipeline.batch import stopping
+from pipeline.cluster import connection
+
+unwound = []
+
+def flow():
+    stopping.allow(ray.data.DataContext.get_current())
+    try:
+        yield from ray.data.range(1).map_batches(lambda block: block, num_gpus=1, batch_size=1).iter_batches()
+    finally:
+        unwound.append(ray.is_initialized())
+
+def executors():
+    return [thread for thread in threading.enumerate() if "StreamingExecutor" in thread.name]
+
+with connection.connect({ray_cluster.address!r}):
+    polled = stopping.polled(flow())
+    while not (next(polled) or executors()):
+        pass
+    polled.close()
+    assert (unwound, executors()) == ([True], [])
+"""
+    with Tree(sys.executable, "-c", script, cwd=ROOT) as program:
+        program.finish()
 
 
 def test_a_pool_that_cannot_be_scheduled_says_what_it_waits_for(ray_cluster, tmp_path):

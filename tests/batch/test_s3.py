@@ -10,6 +10,7 @@ from pipeline import filesystem
 from pipeline.errors import JobError
 from pipeline.model import adapter
 from pipeline.model.locate import fetch, find_named
+from tests.support.jobs import Crash, crashing, extract, leave_ray_out, undated
 from tests.support.processes import COMMAND, Tree, run
 from tests.support.samples import assert_spans_match, json_lines, recipes, rows
 from tests.support.servers import S3, SECRET, RayCluster
@@ -86,8 +87,31 @@ def test_the_server_stops_and_comes_back_in_mid_run(s3, credentials, cluster, tm
         job.finish()
     assert begun + rest.result() == large
     assert "taken over" in str(late.exception()) and filesystem.stat("s3://kitchen/late") is None
-    assert rows("kitchen/shaken", filesystem=s3.files) == rows(tmp_path)
+    assert undated(rows("kitchen/shaken", filesystem=s3.files)) == undated(rows(tmp_path))
     assert "Nothing new" in run(*arguments, "s3://kitchen/shaken", env=s3.env).stdout
+
+
+def test_an_object_is_known_by_its_etag_whether_listed_or_named(s3, credentials):
+    marks = set()
+    for content in (b"Bake 20 minutes.", b"Bake 30 minutes."):
+        s3.put("kitchen/edited/a b+c%.txt", content)
+        (listed,) = filesystem.walk("s3://kitchen/edited").entries
+        assert listed == filesystem.stat("s3://kitchen/edited/a b+c%.txt")
+        marks.add(listed.mark)
+    assert len(marks) == 2 and filesystem.stat("s3://kitchen/edited") is filesystem.stat("s3://kitchen") is None
+
+
+def test_a_killed_redo_resumes_in_a_bucket_and_hidden_folders_are_left_out(s3, credentials, monkeypatch):
+    leave_ray_out(monkeypatch)
+    s3.put("kitchen/few/all.jsonl", json_lines(recipes(25)).encode())
+    s3.put("kitchen/few/.Trash/old.jsonl", json_lines(recipes(3)).encode())
+    assert extract("s3://kitchen/few", "s3://kitchen/redone")["added"] == 25
+    before = rows("kitchen/redone", filesystem=s3.files)
+    with pytest.raises(Crash), crashing(monkeypatch, 2):
+        extract("s3://kitchen/few", "s3://kitchen/redone", redo=True)
+    assert rows("kitchen/redone", filesystem=s3.files) == before
+    assert 0 < extract("s3://kitchen/few", "s3://kitchen/redone")["reused"] < 25
+    assert rows("kitchen/redone", filesystem=s3.files) == before
 
 
 def test_a_whole_model_is_copied_from_a_prefix(s3, credentials, tmp_path, monkeypatch):

@@ -85,6 +85,13 @@ def test_a_cpu_head_has_spot_fp8_workers_that_scale_from_zero():
         assert kind["node_config"]["IamInstanceProfile"]
 
 
+def test_ray_makes_no_security_group_of_its_own():
+    """It does for each type of node that names none, and always with SSH open to 0.0.0.0/0."""
+    kinds = prepare_config(load("cluster.yaml"))["available_node_types"].values()
+    assert [kind["node_config"].get("SecurityGroupIds") for kind in kinds] == [["SECURITY_GROUP"]] * 3
+    assert "0.0.0.0/0" not in text("cluster.yaml") + text("docs/cluster.md")
+
+
 def test_the_rayjob_has_the_same_workers():
     account, job = yaml.safe_load_all(text("deploy/rayjob.yaml"))
     cluster, (head, worker) = job["spec"]["rayClusterSpec"], pods()

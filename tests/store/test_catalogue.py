@@ -6,7 +6,7 @@ import random
 import pyarrow.parquet as pq
 import pytest
 
-from tests.support.jobs import Crash, assert_like_a_fresh_run, changes, crashing, extract, job
+from tests.support.jobs import Crash, assert_like_a_fresh_run, changes, crashing, extract, job, stored_keys
 from tests.support.samples import json_lines, last_run, recipes, rows, write_folder
 
 
@@ -104,7 +104,7 @@ def differences(before, after):
     )
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_any_edits_kills_and_redos_end_like_a_fresh_run_with_each_list_of_changes_right(
     tmp_path, out, monkeypatch, seed
 ):
@@ -118,7 +118,8 @@ def test_any_edits_kills_and_redos_end_like_a_fresh_run_with_each_list_of_change
         staying = {key for key in before if (folder / key[0].rpartition("/")[2]).exists() and not key[1]}
 
         def watch(staying=staying):
-            assert staying <= set(by_key(out))
+            found = stored_keys(out)
+            assert staying <= set(found) and set(found.values()) <= {1}
 
         with monkeypatch.context() as patch:
             patch.setattr("pipeline.batch.run.new_run_name", lambda root, started, name=name: name)

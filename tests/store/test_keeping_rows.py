@@ -187,10 +187,25 @@ def test_a_partial_row_is_no_failure(tmp_path, out):
     assert extract(folder, out, max_failed=0)["partial"] == 1
 
 
-@pytest.mark.parametrize("name", ["", "many.jsonl"])
-def test_a_steps_field_that_no_record_has_fails(folder, out, name):
-    with pytest.raises(JobError):
-        extract(folder / name, out, steps_field="methd")
+@pytest.mark.parametrize("option", ["steps_field", "id_field"])
+def test_a_field_that_no_record_has_fails_every_time(folder, out, option):
+    for _ in range(2):
+        with pytest.raises(JobError, match="No record has the field 'how'"):
+            extract(folder, out, **{option: "how"})
+    (folder / "new.json").write_text('{"how": "Bake.", "directions": ["Bake."]}')
+    summary = job(folder, out, **{option: "how"})
+    assert not summary.failure and "37 records have no field 'how'" in summary.lines()
+
+
+def test_the_summary_names_skipped_files_and_other_encodings(folder, out):
+    (folder / "photo.jpg").write_bytes(b"\xff\xd8\xff")
+    (folder / "package.json").write_text('{"name": "site", "version": "1", "dependencies": {}}')
+    (folder / "old.json").write_bytes('{"directions": ["Bake the crème brûlée at 150°C."]}'.encode("cp1252"))
+    text, record = "\n".join(job(folder, out).lines()), last_run(out)
+    assert sorted(record["skipped"].values()) == [[f"{folder}/package.json"], [f"{folder}/photo.jpg"]]
+    assert "2 files skipped: " in text and all(f"1 × {why}" in text for why in record["skipped"])
+    ((encoding, files),) = record["encodings"].items()
+    assert files == [f"{folder}/old.json"] and f"Read as {encoding} ({files[0]})" in text
 
 
 def test_a_renamed_field_fails(folder, out):

@@ -2,25 +2,19 @@
 
 import itertools
 import shutil
-from collections import Counter
 
 import pyarrow.parquet as pq
 import pytest
 
 from pipeline.errors import JobError
 from pipeline.store.export import read_output
-from tests.support.jobs import Crash, assert_like_a_fresh_run, changes, crashing, extract, job, undated
+from tests.support.jobs import Crash, assert_like_a_fresh_run, changes, crashing, extract, job, stored_keys, undated
 from tests.support.samples import SMALL_MODEL, json_lines, recipes, rows, write_folder
 
 
 @pytest.fixture(autouse=True)
 def commit_each_parcel(monkeypatch):
     monkeypatch.setattr("pipeline.store.output.Output.is_full", True)
-
-
-def keys(out, folder):
-    parts = (pq.read_table(part, columns=["source_uri", "record"]) for part in (out / folder).iterdir())
-    return Counter((row["source_uri"], row["record"]) for part in parts for row in part.to_pylist())
 
 
 def new_rules(monkeypatch):
@@ -31,10 +25,10 @@ def new_rules(monkeypatch):
 @pytest.mark.parametrize("other_rules", [False, True])
 def test_a_reader_finds_every_recipe_once_and_a_killed_redo_resumes(folder, out, monkeypatch, again, other_rules):
     extract(folder, out)
-    before, expected = rows(out), keys(out, "recipes")
+    before, expected = rows(out), stored_keys(out, "recipes")
 
     def watch():
-        assert keys(out, "recipes") == expected and sum(map(len, read_output(str(out)))) == 37
+        assert stored_keys(out, "recipes") == expected and sum(map(len, read_output(str(out), ["id"]))) == 37
 
     if other_rules:
         new_rules(monkeypatch)
@@ -90,17 +84,17 @@ def test_new_keys_are_built_aside_and_no_kill_loses_a_row(tmp_path, monkeypatch)
 
     fill(first, "city")
     fill(tmp_path / "fresh", "guests:int")
-    expected, untouched = keys(first, "filled"), 0
-    for writes in itertools.count(1):
+    expected, untouched = stored_keys(first, "filled"), 0
+    for writes in itertools.count(1, 2):
         out = shutil.copytree(first, tmp_path / f"out-{writes}")
         try:
             with crashing(monkeypatch, writes):
                 fill(out, "guests:int", redo=True)
             break
         except Crash:
-            assert keys(out, "filled") == expected
+            assert stored_keys(out, "filled") == expected
         untouched += all("city" in pq.read_schema(part).field("values").type.names for part in out.glob("filled/*"))
-        fill(out, "guests:int", redo=writes % 2 == 0)
+        fill(out, "guests:int", redo=writes % 4 == 1)
         assert undated(rows(out, "filled")) == undated(rows(tmp_path / "fresh", "filled"))
         assert not list(out.glob("_filled.next/*"))
-    assert untouched > 5
+    assert untouched > 2

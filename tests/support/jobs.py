@@ -1,6 +1,7 @@
 """Jobs through the real stages and store but without Ray, so that a crash can fall between any two writes."""
 
 import random
+from collections import Counter
 from contextlib import contextmanager
 
 import pyarrow.parquet as pq
@@ -37,7 +38,7 @@ def leave_ray_out(monkeypatch):
             (parcel,) = operators.unpack(next(operators.select(block, task, known)))
             for item in parcel.items:
                 asked.extend(item.prompts)
-                item.answers = [Answer(["null"] * len(p.turns), ["stop"] * len(p.turns)) for p in item.prompts]
+                item.answers = [Answer(("null",) * len(p.turns), ("stop",) * len(p.turns)) for p in item.prompts]
             (parsed,) = operators.Parse(task)(operators.pack(parcel))
             yield from operators.unpack(parsed)
 
@@ -80,6 +81,12 @@ def extract(source, out, **options):
     summary = job(source, out, **options)
     summary.raise_failure()
     return summary.counts
+
+
+def stored_keys(out, folder="recipes"):
+    """How often a reader finds each."""
+    parts = (pq.ParquetFile(part).read(["source_uri", "record"], use_threads=False) for part in out.glob(f"{folder}/*"))
+    return Counter((row["source_uri"], row["record"]) for part in parts for row in part.to_pylist())
 
 
 def undated(found):
