@@ -11,7 +11,8 @@ from filelock import FileLock
 
 from pipeline import filesystem
 from pipeline.errors import EngineError
-from pipeline.model import adapter
+from pipeline.model import adapter, tagger
+from pipeline.model.tagger import Tagger
 from pipeline.model.adapter import Adapter
 
 _HUB_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.tiktoken", "*.jinja", "*.py"]
@@ -21,12 +22,20 @@ _HUB_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.tiktoken", "*.ji
 class Model:
     name: str  # on the hub, or a URI
     revision: str | None = None
-    adapter: Adapter | None = None
+    tuned: Tagger | Adapter | None = None  # what `train` made of it
 
     @property
     def label(self) -> str:
         base = f"{self.name}@{self.revision[:12]}" if self.revision else self.name
-        return f"{base} + adapter {self.adapter.digest}" if self.adapter else base
+        return f"{base} + {'tagger' if self.tags else 'adapter'} {self.tuned.digest}" if self.tuned else base
+
+    @property
+    def tags(self) -> bool:
+        return isinstance(self.tuned, Tagger)
+
+    @property
+    def base(self) -> "Model":
+        return Model(self.name, self.revision)
 
 
 def find_named(name: str) -> Model:
@@ -34,9 +43,13 @@ def find_named(name: str) -> Model:
         return Model(name, _hub_revision(name))
     uri = filesystem.absolute(name)
     files = {entry.uri.removeprefix(uri + "/"): entry for entry in filesystem.walk(uri).entries}
-    if all(file in files for file in adapter.FILES):
-        tuned = Adapter({file: filesystem.read(f"{uri}/{file}") for file in adapter.FILES})
-        return Model(tuned.manifest["base"], tuned.manifest["revision"], tuned)
+    for kind, names in ((Tagger, tagger.FILES), (Adapter, adapter.FILES)):
+        if all(file in files for file in names):
+            tuned = kind({file: filesystem.read(f"{uri}/{file}") for file in names})
+            manifest = tuned.manifest
+            if manifest.get("tagger_format", 0) > tagger.FORMAT:
+                raise EngineError(f"{name} was made by a later release; upgrade to use it.")
+            return Model(manifest["base"], manifest["revision"], tuned)
     if "config.json" not in files:
         raise EngineError(f"{name} holds no model: expected a config.json, or a folder made by `train`.")
     return Model(uri, _digest(sorted((file, entry.size, entry.modified) for file, entry in files.items())))
@@ -44,9 +57,8 @@ def find_named(name: str) -> Model:
 
 def fetch(model: Model) -> Path:
     """A folder that an engine can load. Each node downloads and merges once."""
-    if tuned := model.adapter:
-        base = Model(model.name, model.revision)
-        return _cached(f"tuned-{tuned.digest}", lambda target: tuned.merge(fetch(base), target))
+    if tuned := model.tuned:
+        return _cached(f"tuned-{tuned.digest}", lambda target: tuned.merge(fetch(model.base), target))
     if model.name.startswith("file://"):
         return Path(filesystem.shown(model.name))
     if "://" in model.name:
@@ -57,6 +69,15 @@ def fetch(model: Model) -> Path:
     if not any(folder.glob("*.safetensors")):  # an older model; both engines read these without running their pickles
         snapshot_download(model.name, revision=model.revision, allow_patterns="pytorch_model*.bin")
     return folder
+
+
+def fetch_tokenizer(model: Model) -> Path:
+    """Without the weights where they are on the hub, since the nodes that tokenize need not be those that infer."""
+    if "://" in model.name:
+        return fetch(model.base) / "tokenizer.json"
+    from huggingface_hub import hf_hub_download
+
+    return Path(hf_hub_download(model.name, "tokenizer.json", revision=model.revision))
 
 
 def _hub_revision(name: str) -> str:

@@ -1,20 +1,21 @@
-"""Labelled recipes: as JSON Lines, as marked lines, or as offsets into recipes that are kept elsewhere."""
+"""Labelled recipes: as JSON Lines, as marked text, or as offsets into recipes that are kept elsewhere."""
 
 import csv
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pipeline.errors import UsageError
-from pipeline.measures.types import ROLES
+from pipeline.measures.types import QUOTES, ROLES
 from pipeline.records import Record
 from pipeline.sources.fetch import read_all
 from pipeline.sources.listing import list_inputs
-from pipeline.tuning.marked_text import read_markup
+from pipeline.tagging.head import LEVELS, NONE
+from pipeline.tuning.marked_text import KIND_OF, read_marked
 
-KIND_OF = {role: kind for kind, roles in ROLES.items() for role in roles}
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,16 @@ class Label:
     low: float | None = None
     high: float | None = None
     level: str | None = None
+    has_value: bool = True  # whether `low` and `high` were labelled
+    links: dict[str, Any] = field(default_factory=dict)  # of QUOTES (a Span) and "heat" (an index), those labelled
+    in_oven: bool | None = None  # None where it was not labelled
+    flags: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
 class Labelled:
     record: Record
-    labels: tuple[Label, ...]
+    labels: tuple[Label, ...]  # in reading order
     exhaustive: bool = True  # what has no label is no measure
 
 
@@ -41,16 +46,15 @@ def read_labels(path: Path, texts: dict[str, Record] | None = None) -> list[Labe
     if not path.is_file():
         raise UsageError(f"{path} is not a file.")
     if path.suffix == ".tsv":
-        return list(_from_offsets(path, texts or {}))
+        recipes = _from_offsets(path, texts or {})
+    elif path.suffix == ".txt":
+        recipes = read_marked(path)
+    else:
+        recipes = map(json.loads, filter(bytes.strip, path.read_bytes().splitlines()))
     found: list[Labelled] = []
     try:
-        lines = (
-            read_markup(path)
-            if path.suffix == ".txt"
-            else map(json.loads, filter(bytes.strip, path.read_bytes().splitlines()))
-        )
-        for recipe in lines:
-            found.append(_labelled(recipe, path, len(found)))
+        for recipe in recipes:
+            found.append(labelled(recipe, str(path), len(found)))
     except (ValueError, KeyError, TypeError, IndexError) as error:
         raise UsageError(
             f"{path}, recipe {len(found) + 1}: {type(error).__name__}: {error}. Each needs `directions`, and "
@@ -63,37 +67,71 @@ def read_labels(path: Path, texts: dict[str, Record] | None = None) -> list[Labe
 
 def read_texts(names: Sequence[str]) -> dict[str, Record]:
     """Recipes by id, for the offsets to refer to."""
-    return {record.id: record for record in read_all(list_inputs(names).sources.values())}
+    return {record.id: record for record in read_all(list_inputs(names).sources.values())} if names else {}
 
 
-def _labelled(recipe: dict[str, Any], path: Path, number: int) -> Labelled:
-    steps = recipe["directions"]
+def labelled(recipe: dict[str, Any], source: str, number: int) -> Labelled:
+    steps, measures = recipe["directions"], recipe["measures"]
     if not isinstance(steps, list) or not all(isinstance(step, str) for step in steps):
         raise TypeError("directions must be a list of strings")
-    labels = []
-    for m in recipe["measures"]:
-        text = steps[m["step"]][m["start"] : m["end"]]
-        if not text or m.get("role") not in (None, *ROLES[m["kind"]]):
-            raise ValueError(f"the measure at step {m['step']}, offset {m['start']} is empty or has an unknown role")
-        value = m.get("low"), m.get("high"), m.get("level")
-        labels.append(Label(m["step"], m["start"], m["end"], m["kind"], m.get("role"), text, *value))
+    order = sorted(range(len(measures)), key=lambda n: (measures[n]["step"], measures[n]["start"]))
+    labels = tuple(_label(measures[n], steps[measures[n]["step"]], measures, order) for n in order)
     name = str(recipe.get("id", number))
-    record = Record(str(path), number, name, recipe.get("title"), recipe.get("language"), steps=tuple(steps))
-    return Labelled(record, tuple(labels), recipe.get("exhaustive", True))
+    record = Record(source, number, name, recipe.get("title"), recipe.get("language"), steps=tuple(steps))
+    return Labelled(record, labels, recipe.get("exhaustive", True))
 
 
-def _from_offsets(path: Path, texts: dict[str, Record]) -> Iterator[Labelled]:
-    """Columns: id, step, start, end, role. Only the spans that are listed count."""
-    labels: dict[str, list[Label]] = {}
-    with path.open(encoding="utf-8", newline="") as file:
-        for line, row in enumerate(csv.DictReader(file, delimiter="\t"), 2):
+def _label(m: dict[str, Any], step: str, measures: list[dict[str, Any]], order: list[int]) -> Label:
+    place = f"the measure at step {m['step']}, offset {m['start']}"
+    text, role, heat = step[m["start"] : m["end"]], m.get("role"), m.get("heat")
+    if not text or m["step"] < 0 or (role != NONE and role not in (None, *ROLES[m["kind"]])):
+        raise ValueError(f"{place} is empty or has an unknown role")
+    if m.get("level") not in (None, *LEVELS):
+        raise ValueError(f"{place} has an unknown level")
+    links: dict[str, Any] = {name: tuple(m[name]) if m[name] else None for name in QUOTES if name in m}
+    if not all(len(span) == 2 and 0 <= span[0] < span[1] <= len(step) for span in links.values() if span):
+        raise ValueError(f"{place} has a quote that is not [start, end] within its step")
+    if heat is not None and not (0 <= heat < len(measures) and measures[heat]["kind"] == "temperature"):
+        raise ValueError(f"the heat of {place} is not the index of a temperature")
+    if "heat" in m:
+        links["heat"] = None if heat is None else order.index(heat)
+    return Label(
+        *(m["step"], m["start"], m["end"], m["kind"], role, text, m.get("low"), m.get("high"), m.get("level")),
+        has_value="low" in m or "high" in m,
+        links=links,
+        in_oven=m.get("in_oven", None if heat is None else measures[heat].get("role") == "oven"),
+        flags=tuple(m["flags"]) if "flags" in m else None,
+    )
+
+
+def _from_offsets(path: Path, texts: dict[str, Record]) -> Iterator[dict[str, Any]]:
+    """A file with the timers' columns lists every measure of its recipes. In another, only the listed spans count."""
+    measures: dict[str, list[dict[str, Any]]] = {}
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        for line, row in enumerate(table := csv.DictReader(file, delimiter="\t"), 2):
             try:
-                kind = None if row["role"] == "none" else KIND_OF[row["role"]]
-                label = Label(int(row["step"]), int(row["start"]), int(row["end"]), kind, row["role"])
-                labels.setdefault(row["id"], []).append(label)
+                measures.setdefault(row["id"], []).append(_from_row(row))
             except (KeyError, ValueError, TypeError):
                 raise UsageError(f"{path}, line {line}: expected the columns id, step, start, end and role.") from None
-    if missing := [name for name in labels if name not in texts]:
+        exhaustive = "heat" in (table.fieldnames or ())
+    if missing := [name for name in measures if name not in texts]:
         raise UsageError(f"{path} refers to {len(missing)} recipes, such as {missing[0]}, that --texts does not hold.")
-    for number, (name, spans) in enumerate(labels.items()):
-        yield Labelled(replace(texts[name], record=number), tuple(spans), exhaustive=False)
+    for name, found in measures.items():
+        index = {f"{m['step']}:{m['start']}": n for n, m in enumerate(found)}
+        for m in found:
+            if m.get("heat"):
+                m["heat"] = index[m["heat"]]
+                m["in_oven"] = found[m["heat"]]["role"] == "oven"
+        about = {"id": name, "title": texts[name].title, "language": texts[name].language}
+        yield about | {"directions": list(texts[name].steps), "measures": found, "exhaustive": exhaustive}
+
+
+def _from_row(row: dict[str, str]) -> dict[str, Any]:
+    measure: dict[str, Any] = {name: int(row[name]) for name in ("step", "start", "end")}
+    kind = None if row["role"] == NONE else KIND_OF[row["role"]]
+    measure |= {"kind": kind, "role": row["role"], "level": row.get("level") or None}
+    if heat := row.get("heat"):
+        measure |= {name: None if row[name] == "-" else list(map(int, row[name].split(":"))) for name in QUOTES}
+        measure |= {"heat": None if heat in ("-", "oven") else heat, "in_oven": heat == "oven"}
+        measure["flags"] = row["flags"].split(",") if row["flags"] else []
+    return measure
