@@ -1,6 +1,7 @@
 """The tasks as Python functions, in this process or on a Ray Dataset."""
 
 import atexit
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -15,6 +16,7 @@ from pipeline.settings import Settings, split_keys
 from pipeline.sources import records_from_value
 
 _last: dict[tuple[object, ...], Runner] = {}
+_in_use = threading.Lock()  # or one thread would close the engine that another is using
 
 
 @dataclass(frozen=True)
@@ -121,8 +123,9 @@ def extract_dataset(dataset: Any, **options: Any) -> Any:
 
 
 def _recipe(row: dict[str, Any]) -> Recipe:
-    measures, stages = list(map(from_row, row["measures"])), [OvenStage(**stage) for stage in row["oven_stages"]]
-    return Recipe(**row | {"measures": measures, "oven_stages": stages, "kept": dict(row["kept"])})
+    nested: dict[str, Any] = {"measures": list(map(from_row, row["measures"])), "kept": dict(row["kept"])}
+    nested["oven_stages"] = [OvenStage(**stage) for stage in row["oven_stages"]]
+    return Recipe(**row | nested)
 
 
 def _records(value: object, settings: Settings) -> list[Record]:
@@ -148,10 +151,11 @@ def _run(task: str, inputs: Iterable[Any] | dict[str, Any] | str, options: dict[
             return runner.run(records)
     # The last engine stays loaded, so that a loop or a notebook pays for its start once.
     key = (task == "extract", settings.model, settings.engine_options)
-    if key not in _last:
-        _release()
-        _last[key] = Runner(settings)
-    return _last[key].run(records, settings)
+    with _in_use:
+        if key not in _last:
+            _release()
+            _last[key] = Runner(settings)
+        return _last[key].run(records, settings)
 
 
 @atexit.register

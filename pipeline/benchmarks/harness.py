@@ -30,7 +30,7 @@ class Result:
     generated_tokens: int
     peak_bytes: int
     engine: str = ""
-    asked: float | None = None  # the share of spans that went to the model
+    asked: float | None = None  # the share of steps that went to the model
 
     @property
     def rate(self) -> float:
@@ -73,7 +73,7 @@ def run_extract(source: Path, out: Path, *options: str) -> Result:
     engines = ", ".join(sorted({worker["engine"] for worker in record["workers"].values()}))
     # A small input is read and selected while the engine starts. That is work all the same, so it is added back.
     working = stages["working"] + (stages["read"] + stages["select"] if engines else 0)
-    asked = counts.get("prompts", 0) / max(counts["spans"], 1)
+    asked = counts.get("steps_read", 0) / max(counts.get("steps", 0), 1)
     return Result(counts["records"], working, seconds, tokens["prompt"], tokens["generated"], peak, engines, asked)
 
 

@@ -29,7 +29,7 @@ def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, b
     results: dict[str, list[Result]] = defaultdict(list)
     print_heading(
         *("", "Engine", "Recipes/s", "With start-up", "Prompt tokens", "Generated tokens"),
-        *("Peak GB", "Spans asked", "Unplaced F1", "Full F1"),
+        *("Peak GB", "Steps read", "Unplaced F1", "Full F1"),
     )
 
     def report(name: str, result: Result, values: list[list[Value]] | None = None, full: float | None = None) -> None:
@@ -69,7 +69,7 @@ def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, b
         extract("extract --quantization none", "--engine", "vllm", "--quantization", "none")
     else:
         extract("extract, the default on a CPU")
-    scripts = {f"the script, {name}": name for name in (GENERAL_MODEL, tuned.name) if baseline}
+    scripts = {f"the script, {name}": name for name in [GENERAL_MODEL] if baseline}
     for label, name in scripts.items():
         fetch(find_named(name))
         bare(label, name)
@@ -79,8 +79,6 @@ def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, b
     for label in scripts:
         default, asking_all = (rates[name] / rates[label] for name in ("extract", "extract --ask-all"))
         print(f"- extract is {default:.1f} times {label}; with --ask-all, {asking_all:.1f} times.")
-    if len(scripts) == 1:
-        print("- That model is also our own base model, so the two baselines are one run.")
 
 
 def _value(measure: dict[str, Any]) -> Value:

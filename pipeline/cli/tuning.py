@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pipeline.cli.values import positive
 from pipeline.settings import Settings
-from pipeline.tuning.options import Tuning
+from pipeline.tuning.options import GOING_ON_RATE, Tuning
 
 COMMANDS = {
     "evaluate": ("Score the rules alone, and with the model.", "evaluate examples/labelled.jsonl"),
-    "train": ("Tune a model on labelled recipes.", "train examples/labelled.jsonl --from default -o my-model"),
+    "train": ("Tune a tagger on labelled recipes.", "train examples/labelled.jsonl --from default -o my-model"),
 }
 
 
@@ -26,12 +26,19 @@ def add_train(parser: ArgumentParser) -> None:
     add("labels", nargs="+", metavar="LABELS", help="labelled recipes (.jsonl), marked lines (.txt) or offsets (.tsv)")
     add("-o", "--output", required=True, metavar="DIR")
     add("--texts", nargs="+", default=[], metavar="INPUT", help="the recipes that offsets refer to")
-    add("--from", dest="start_from", metavar="DIR|default", help="go on from a tuned model, in place of a base")
-    add("--rehearse", nargs="+", default=[], metavar="LABELS", help="what that model has learnt; a fifth is repeated")
-    add("--base", default=Tuning.base, help="the model to tune (default: %(default)s)")
+    add("--from", dest="start_from", metavar="DIR|default", help="go on from a tagger, in place of a base")
+    add(
+        "--rehearse",
+        nargs="+",
+        default=[],
+        metavar="LABELS",
+        help="older labels, mixed in so that they are not forgotten",
+    )
+    add("--base", default=Tuning.base, help="the encoder to tune (default: %(default)s)")
     add("--layers", type=positive, default=Tuning.layers, help="how many of its layers to keep (default: %(default)s)")
-    add("--learning-rate", type=float, default=Tuning.learning_rate, help="default: %(default)s")
+    add("--learning-rate", type=float, help=f"default: {Tuning.learning_rate}, or {GOING_ON_RATE} with --from")
     add("--epochs", type=positive, default=Tuning.epochs, help="default: %(default)s")
+    add("--force", action="store_true", help="replace a tuned model in DIR")
 
 
 def evaluate(arguments: Namespace, settings: Settings) -> None:
@@ -48,7 +55,8 @@ def evaluate(arguments: Namespace, settings: Settings) -> None:
 def train(arguments: Namespace, settings: Settings) -> None:
     from pipeline.tuning.train import train
 
-    tuning = Tuning(arguments.base, arguments.layers, epochs=arguments.epochs, learning_rate=arguments.learning_rate)
+    rate = arguments.learning_rate or (GOING_ON_RATE if arguments.start_from else Tuning.learning_rate)
+    tuning = Tuning(arguments.base, arguments.layers, arguments.epochs, rate)
     labels, rehearse = list(map(Path, arguments.labels)), list(map(Path, arguments.rehearse))
-    train(labels, arguments.texts, Path(arguments.output), tuning, arguments.start_from, rehearse)
+    train(labels, arguments.texts, Path(arguments.output), tuning, arguments.start_from, rehearse, arguments.force)
     print(f"Use it with --model {Path(arguments.output).absolute()}")

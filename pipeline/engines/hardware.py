@@ -15,6 +15,14 @@ def context_length(options: EngineOptions, config: Any) -> int:
     return min(options.seq_length or DEFAULT_CONTEXT, limit)
 
 
+def torch_device(options: EngineOptions) -> str:
+    import torch
+
+    if options.device == "cpu":
+        return "cpu"
+    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+
+
 def cpu_has_bf16() -> bool:
     info = Path("/proc/cpuinfo")
     return info.exists() and "avx512_bf16" in info.read_text()
@@ -42,6 +50,13 @@ def vllm_arguments(options: EngineOptions, capability: Capability | None, quanti
     if fp8_works and options.quantization != "none" and not quantized:
         arguments["quantization"] = "fp8_per_tensor"  # below 8.9, vLLM quantizes the weights alone
     return arguments | {"dtype": "bfloat16" if capability >= (8, 0) else "float16"}
+
+
+def tagging_arguments(on_cpu: bool) -> dict[str, Any]:
+    """For the pooling runner, which is sent token ids. Its own limits for one step would leave a card idle."""
+    sequences, tokens = (64, 1024) if on_cpu else (1024, 65536)
+    limits = {"max_model_len": 512, "max_num_seqs": sequences, "max_num_batched_tokens": tokens}
+    return {"runner": "pooling", "skip_tokenizer_init": True} | limits
 
 
 def describe(arguments: dict[str, Any], capability: Capability | None) -> str:

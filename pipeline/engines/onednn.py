@@ -1,4 +1,8 @@
-"""Linear layers through oneDNN, with their weights laid out once. torch's default lays them out in every call."""
+"""Linear layers through oneDNN, with their weights laid out once. torch's default lays them out in every call.
+
+These operators are private to torch, whose public way to them is a compiler that needs a C++ toolchain and a minute at
+each start. They are used here alone, and a test fails when an upgrade changes them.
+"""
 
 import platform
 from typing import Any
@@ -6,7 +10,10 @@ from typing import Any
 import torch
 
 # Layers that models only ever call. Others may have their weights sliced, which this layout does not allow.
-_NAMES = ("q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj", "input_linear", "output_linear")
+_NAMES = (
+    *("q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj", "input_linear", "output_linear"),
+    *("self.query", "self.key", "self.value", "output.dense", "intermediate.dense"),
+)
 _USUAL_TOKENS = 128
 
 

@@ -67,7 +67,7 @@ class Row:
         """Penalty, temperature, top-k, top-p: the order that vLLM uses."""
         sampling, allowed = self.request.sampling, self.request.allowed
         if allowed:
-            return self.best_allowed(logits[allowed])
+            return allowed[int((logits[allowed] + torch.tensor(sampling.bias or 0.0)).argmax())]
         scores = logits[None].clone()
         if self.matcher:
             open_tokens = torch.frombuffer(bytearray(self.matcher.compute_logit_bias()), dtype=torch.uint8)
@@ -83,10 +83,6 @@ class Row:
         if sampling.top_p:
             scores = TopPLogitsWarper(sampling.top_p)(None, scores)
         return int(torch.multinomial(scores.softmax(-1), 1, generator=self.random))
-
-    def best_allowed(self, logits: torch.Tensor) -> int:
-        """`logits` are those of the allowed tokens alone."""
-        return (self.request.allowed or [])[int((logits + torch.tensor(self.request.sampling.bias or 0.0)).argmax())]
 
     def _decoded(self) -> str:
         """Decoded after the end of the prompt, since some tokenizers drop a text's first space."""

@@ -3,18 +3,16 @@
 import asyncio
 import tempfile
 import time
-from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import psutil
 import torch
 
-from pipeline.engines import choosing, hardware, onednn
+from pipeline.engines import hardware, onednn
 from pipeline.engines.options import EngineOptions
 from pipeline.engines.token_loop import Row, Vocabulary, decode
 from pipeline.engines.types import Completion, Request
@@ -38,8 +36,6 @@ class TorchBackend:
         self.description = f"transformers on {' and '.join(places) or model.device.type}, {str(model.dtype)[6:]}"
         self.capacity = 128 if on_cpu else 512
         self._batch_tokens = 1024 if on_cpu else 16384
-        packed = 512 if on_cpu else 2048  # attention costs the square of this, so it is less than a padded batch holds
-        self._packed_tokens = packed if choosing.works_with(self.model, packed) else 0
         self._vocabulary = Vocabulary(model, tokenizer)
         self._waiting: list[Waiting] = []
         self._runner: asyncio.Future[None] | None = None
@@ -51,7 +47,7 @@ class TorchBackend:
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
         torch.set_num_threads(threads)
-        device = _best_device() if options.device != "cpu" else "cpu"
+        device = hardware.torch_device(options)
         loading: dict[str, Any] = {"dtype": torch.float32, "device_map": device}
         if device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
             loading["dtype"] = torch.bfloat16
@@ -87,12 +83,11 @@ class TorchBackend:
         while True:
             self._waiting = [entry for entry in self._waiting if not entry[1].done()]
             if self._waiting and len(turns) < _BATCHES_AT_ONCE:
-                packed = self._can_pack(self._waiting[0][0])
-                batch = self._next_packed() if packed else self._next_padded()
+                batch = self._next_batch()
                 taken = {future for _, future in batch}
                 self._waiting = [entry for entry in self._waiting if entry[1] not in taken]
                 rows = [row for row, _ in batch]
-                turns.appendleft((choosing.choose(self.model, rows) if packed else decode(self.model, rows), batch))
+                turns.appendleft((decode(self.model, rows), batch))
             if not turns:
                 return
             steps, batch = turns.popleft()
@@ -107,14 +102,7 @@ class TorchBackend:
                 if not future.done() and (row.reason or failure):
                     future.set_exception(failure) if failure and not row.reason else future.set_result(None)
 
-    def _can_pack(self, row: Row) -> bool:
-        return choosing.suits(row.request) and row.new <= self._packed_tokens
-
-    def _next_packed(self) -> list[Waiting]:
-        fitting = [entry for entry in self._waiting if self._can_pack(entry[0])]
-        return fitting[: bisect_right(list(accumulate(row.new for row, _ in fitting)), self._packed_tokens)]
-
-    def _next_padded(self) -> list[Waiting]:
+    def _next_batch(self) -> list[Waiting]:
         """The oldest request, and those nearest to it in length, since padding is computed like any token."""
         oldest = self._waiting[0][0]
         # One-token answers cost only their prompts; longer ones gain more from company than they lose to padding.
@@ -135,10 +123,6 @@ def _advance(steps: Iterator[None]) -> bool:
     """Decode for one turn, and say whether there is more to do."""
     ends = time.monotonic() + _TURN_SECONDS
     return any(time.monotonic() > ends for _ in steps)
-
-
-def _best_device() -> str:
-    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
 
 
 def _memory(options: EngineOptions, device: str) -> dict[Any, int]:

@@ -1,10 +1,14 @@
 """What tasks ask of an engine, and what a backend has to offer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
 
 Listener = Callable[[str], None]
+Window = list[int]  # the token ids that a tagger reads in one pass
 
 
 @dataclass(frozen=True)
@@ -71,14 +75,24 @@ class Rejected(Exception):
 
 
 class Backend(Protocol):
-    tokenizer: Any
-    context: int
     description: str
-    capacity: int  # how many prompts are worth having under way
+    capacity: int  # how many prompts, or batches of windows, are worth having under way
 
     @property
     def dead(self) -> bool: ...
 
+    def close(self) -> None: ...
+
+
+class TextBackend(Backend, Protocol):
+    tokenizer: Any
+    context: int
+
     async def complete(self, request: Request) -> Completion: ...
 
-    def close(self) -> None: ...
+
+class TagBackend(Backend, Protocol):
+    batch_tokens: int
+
+    async def tag(self, windows: Sequence[Window]) -> list["np.ndarray"]:
+        """For each window, a row of logits a token."""

@@ -18,9 +18,9 @@ def to_row(measure: Measure) -> dict[str, Any]:
 
 
 def from_row(row: dict[str, Any]) -> Measure:
-    quotes = {name: Quote(**row[name]) for name in QUOTES if row[name]}
-    written = tuple(Written(**figure) for figure in row["written"])
-    return Measure(**row | quotes | {"flags": tuple(row["flags"]), "written": written})
+    nested: dict[str, Any] = {name: Quote(**row[name]) for name in QUOTES if row[name]}
+    nested.update(flags=tuple(row["flags"]), written=tuple(Written(**figure) for figure in row["written"]))
+    return Measure(**row | nested)
 
 
 def _plain(value: Any) -> dict[str, Any]:

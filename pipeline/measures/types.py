@@ -79,6 +79,12 @@ class Proposal:
     keep: bool  # False: the rules would strike it out, and a model may disagree
     confidence: Confidence  # in `keep` and the role together; a model is not asked about what is sure
 
+    @property
+    def is_explicit(self) -> bool:
+        """A figure with its unit, which is kept whatever a model thinks."""
+        has_figure = self.measure.value_min is not None or self.measure.value_max is not None
+        return self.keep and has_figure and any(sign.isalpha() or sign in "°º℃℉" for sign in self.measure.text)
+
 
 @dataclass(frozen=True, slots=True)
 class Stray:

@@ -1,1 +1,1 @@
-"""The tuned model: its adapter, and how it is trained, found and scored."""
+"""The tagger's weights and card, and finding a model."""

@@ -1,4 +1,4 @@
-"""A folder made by `train`: a LoRA adapter for the first layers of a base model, and a row for each answer."""
+"""A stored adapter (`question_format` 1): LoRA for the first layers of a causal model, and a row for each answer."""
 
 import hashlib
 import json
@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-DEFAULT = Path(__file__).parent / "adapter"
 MANIFEST = "recipe_measures.json"
 HEAD = "answers.safetensors"
 FILES = (MANIFEST, HEAD, "adapter_config.json", "adapter_model.safetensors")
@@ -33,7 +32,7 @@ class Adapter:
         from peft import PeftModel
         from safetensors.torch import load
 
-        model, tokenizer = load_base(base, self.manifest["layers"])
+        model, tokenizer = _load_base(base, self.manifest["layers"])
         with tempfile.TemporaryDirectory() as folder:
             for name, content in self.files.items():
                 Path(folder, name).write_bytes(content)
@@ -45,7 +44,7 @@ class Adapter:
         tokenizer.save_pretrained(target)
 
 
-def load_base(folder: Path, layers: int) -> tuple[Any, Any]:
+def _load_base(folder: Path, layers: int) -> tuple[Any, Any]:
     """The base model with only its first layers, and its tokenizer."""
     import torch
     from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer

@@ -1,19 +1,21 @@
 """From --model to a folder on this node."""
 
 import hashlib
+import json
 import os
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 from pipeline import filesystem
 from pipeline.errors import EngineError
 from pipeline.model import adapter, tagger
-from pipeline.model.tagger import Tagger
 from pipeline.model.adapter import Adapter
+from pipeline.model.tagger import Tagger
 
 _HUB_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.tiktoken", "*.jinja", "*.py"]
 
@@ -72,12 +74,20 @@ def fetch(model: Model) -> Path:
 
 
 def fetch_tokenizer(model: Model) -> Path:
+    return _fetch_file(model, "tokenizer.json")
+
+
+def fetch_config(model: Model) -> dict[str, Any]:
+    return json.loads(_fetch_file(model, "config.json").read_bytes())
+
+
+def _fetch_file(model: Model, name: str) -> Path:
     """Without the weights where they are on the hub, since the nodes that tokenize need not be those that infer."""
     if "://" in model.name:
-        return fetch(model.base) / "tokenizer.json"
+        return fetch(model.base) / name
     from huggingface_hub import hf_hub_download
 
-    return Path(hf_hub_download(model.name, "tokenizer.json", revision=model.revision))
+    return Path(hf_hub_download(model.name, name, revision=model.revision))
 
 
 def _hub_revision(name: str) -> str:

@@ -65,7 +65,7 @@ def load_base(folder: Path, layers: int, outputs: int) -> Any:
 
 def pack_changes(changes: dict[str, np.ndarray]) -> bytes:
     """Tuning moves weights little, so a byte for each change keeps them as well as fp16 would keep the weights."""
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for name, change in changes.items():
         scale = np.maximum(np.abs(change).max(-1, keepdims=True), 1e-12).astype(np.float32) / 127
         arrays |= {name: np.round(change / scale).astype(np.int8), name + _SCALE: scale}

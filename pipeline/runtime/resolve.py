@@ -2,12 +2,14 @@
 
 from pipeline.engines.types import Sampling
 from pipeline.errors import EngineError
-from pipeline.model import adapter
+from pipeline.model import tagger
 from pipeline.model.locate import Model, find_named
 from pipeline.settings import GENERAL_MODEL, Settings
+from pipeline.tasks.asked import AskedExtract
 from pipeline.tasks.extract import Extract
 from pipeline.tasks.fill import Fill
 from pipeline.tasks.generate import Generate
+from pipeline.tasks.tagged import TaggedExtract
 from pipeline.tasks.task import Task
 
 
@@ -15,16 +17,20 @@ def find_model(settings: Settings) -> Model | None:
     """Check that the model exists, without loading it. None for the rules."""
     if settings.engine == "rules":
         return None
-    name = settings.model or (str(adapter.DEFAULT) if settings.task == "extract" else GENERAL_MODEL)
+    name = settings.model or (str(tagger.DEFAULT) if settings.task == "extract" else GENERAL_MODEL)
     model = find_named(name)
-    if model.adapter and settings.task != "extract":
+    if model.tuned and settings.task != "extract":
         raise EngineError(f"{name} is tuned for extract alone; give {settings.task} a general model.")
     return model
 
 
 def make_task(settings: Settings, model: Model | None) -> Task:
-    if settings.task == "extract" or model is None:
-        return Extract(model, settings.ask_all, settings.seq_length)
+    if model is None:
+        return Extract()
+    if model.tags:
+        return TaggedExtract(model, settings.ask_all)
+    if settings.task == "extract":
+        return AskedExtract(model, settings.ask_all, settings.seq_length)
     if settings.task == "fill":
         return Fill(model, settings.keys, settings.grounded, settings.max_value_tokens, settings.seq_length)
     sampling = Sampling(

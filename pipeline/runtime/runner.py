@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from pipeline.engines.engine import Engine
+from pipeline.engines.text_engine import TextEngine
 from pipeline.engines.types import Answer, Listener
 from pipeline.errors import UsageError
 from pipeline.model.locate import Model
@@ -33,13 +34,14 @@ class Runner:
         if loaded:
             from pipeline.engines.torch_backend import TorchBackend
 
-            self.engine = Engine(TorchBackend(*loaded, settings.engine_options))
+            self.engine = TextEngine(TorchBackend(*loaded, settings.engine_options))
         elif self.model:
             if settings.device == "gpu" and not start.has_accelerator():
                 raise UsageError("This machine has no GPU that torch can use; drop --device gpu.")
             self.engine = start.start_engine(settings.engine_options, self.model)
         self._loop = asyncio.new_event_loop()
-        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
 
     def run(self, records: Iterable[Record], settings: Settings | None = None) -> pa.Table:
         """`settings` may differ from the runner's own in the task and its options."""
@@ -47,7 +49,7 @@ class Runner:
         return self.wait(stages.run(task, self.engine, records, self.counts))
 
     def stream(self, text: str, listener: Listener) -> Answer:
-        assert self.engine
+        assert isinstance(self.engine, TextEngine)
         _, (prompt,) = make_task(self.settings, self.model).select(Record("-", 0, "-", text=text))
         return self.wait(self.engine.answer(prompt, listener))
 
@@ -62,6 +64,8 @@ class Runner:
         if self.engine:
             self.wait(self._close(self.engine))
         self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
 
     async def _close(self, engine: Engine) -> None:
         engine.backend.close()

@@ -1,5 +1,6 @@
 """select, infer and parse, as the batch job, the endpoint and the Python API all run them."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,9 +9,11 @@ from typing import Any
 import pyarrow as pa
 
 from pipeline.engines.engine import Engine
-from pipeline.engines.types import Answer, Prompt
+from pipeline.errors import JobError
 from pipeline.records import Record
 from pipeline.tasks.task import Task
+
+_LARGE = 20_000  # characters: about ten milliseconds of the grammar
 
 
 @dataclass(slots=True)
@@ -21,8 +24,8 @@ class Item:
     fingerprint: str | None = None
     known: bool = False  # the output holds a row with this fingerprint, whose results the store will copy
     state: Any = None
-    prompts: Sequence[Prompt] = ()
-    answers: list[Answer] = field(default_factory=list)
+    prompts: Sequence[Any] = ()  # a text engine's prompts, or a tagger's windows
+    answers: list[Any] = field(default_factory=list)
 
 
 def identify(task: Task, records: Iterable[Record]) -> list[Item]:
@@ -34,6 +37,8 @@ def select(task: Task, items: Iterable[Item]) -> None:
         if not item.record.error and not item.known:
             try:
                 item.state, item.prompts = task.select(item.record)
+            except JobError:
+                raise
             except Exception as error:  # one record in millions must not end every rerun at the same place
                 item.record = replace(item.record, error=f"a fault in recipe-measures: {error!r}")
 
@@ -60,12 +65,23 @@ def parse(task: Task, items: Iterable[Item], counts: Counter[str]) -> list[dict[
 
 
 async def run(task: Task, engine: Engine | None, records: Iterable[Record], counts: Counter[str]) -> pa.Table:
-    """All three stages, in this process."""
-    items = identify(task, records)
-    select(task, items)
+    """All three stages, in this process. A large input's CPU work is done on a thread, to hold up no other caller."""
+    records, own = list(records), Counter[str]()
+    is_large = sum(len(record.text or "") + sum(map(len, record.steps)) + 100 for record in records) > _LARGE
+
+    def selected() -> list[Item]:
+        select(task, items := identify(task, records))
+        return items
+
+    def parsed() -> pa.Table:
+        return pa.Table.from_pylist(parse(task, items, own), task.schema)
+
+    items = await asyncio.to_thread(selected) if is_large else selected()
     if engine:
         await infer(engine, items)
-    return pa.Table.from_pylist(parse(task, items, counts), task.schema)
+    rows = await asyncio.to_thread(parsed) if is_large else parsed()
+    counts.update(own)
+    return rows
 
 
 def _blank(column: pa.DataType) -> Any:

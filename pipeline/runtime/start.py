@@ -4,10 +4,12 @@ import gc
 import os
 import time
 from importlib.util import find_spec
+from pathlib import Path
 
 from pipeline.engines.engine import Engine
 from pipeline.engines.options import EngineOptions, choose_engine
-from pipeline.engines.types import Backend
+from pipeline.engines.tag_engine import TagEngine
+from pipeline.engines.text_engine import TextEngine
 from pipeline.errors import EngineError, JobError, UsageError
 from pipeline.model.locate import Model, fetch
 
@@ -23,7 +25,7 @@ def has_accelerator() -> bool:
 
 
 def quiet_libraries() -> None:
-    """Loading fewer layers than a checkpoint holds is meant, so its warnings would only alarm."""
+    """Loading a base under a new head, or with fewer layers, is meant, so its warnings would only alarm."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import transformers
 
@@ -39,25 +41,36 @@ def start_engine(options: EngineOptions, model: Model, sharing: int = 1) -> Engi
 
     has_gpu = options.device != "cpu" and torch.cuda.is_available()
     name = choose_engine(options, has_gpu, find_spec("vllm") is not None)
-    backend: Backend
     try:
-        if name == "vllm":
-            from pipeline.engines.vllm_backend import VllmBackend
-
-            backend = VllmBackend(fetch(model), options, threads)
-        else:
-            from pipeline.engines.torch_backend import TorchBackend
-
-            backend = TorchBackend.load(fetch(model), options, threads)
+        engine = (_tag_engine if model.tags else _text_engine)(name, fetch(model), options, threads)
     except JobError:
         raise
     except Exception as error:
         if "trust_remote_code" in str(error):
             raise UsageError(f"{model.name} brings code of its own; pass --trust-remote-code to run it.") from error
         raise EngineError(f"{name} could not load {model.name}: {' '.join(str(error).split())[:400]}") from error
-    engine = Engine(backend)
     engine.counts["engine_start_ms"] = round(1000 * (time.time() - began))
     return engine
+
+
+def _tag_engine(name: str, folder: Path, options: EngineOptions, threads: int) -> Engine:
+    if name == "vllm":
+        from pipeline.engines.vllm_backend import VllmTagger
+
+        return TagEngine(VllmTagger(folder, options, threads))
+    from pipeline.engines.torch_tagger import TorchTagger
+
+    return TagEngine(TorchTagger(folder, options, threads))
+
+
+def _text_engine(name: str, folder: Path, options: EngineOptions, threads: int) -> Engine:
+    if name == "vllm":
+        from pipeline.engines.vllm_backend import VllmBackend
+
+        return TextEngine(VllmBackend(folder, options, threads))
+    from pipeline.engines.torch_backend import TorchBackend
+
+    return TextEngine(TorchBackend.load(folder, options, threads))
 
 
 def start_resident_engine(options: EngineOptions, model: Model, sharing: int) -> Engine:

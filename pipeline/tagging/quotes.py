@@ -1,7 +1,6 @@
 """Links a time to its action, its food and its sign, among the tokens of its step."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -27,7 +26,7 @@ def first_biases() -> np.ndarray:
     return np.tile(side, (len(QUOTES), 2)).astype(np.float32)
 
 
-def surroundings(tokens: Tokens, step: int, time: range, times: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+def surroundings(tokens: Tokens, step: int, time: range, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows that a time may link to, and the places of each. `times` are the first rows of all times, in order."""
     whole = tokens.steps[step]
     before = np.arange(max(whole.start, time.start - REACH), time.start)
@@ -45,7 +44,7 @@ def surroundings(tokens: Tokens, step: int, time: range, times: Sequence[int]) -
 
 
 def find_quotes(
-    text: str, step: int, time: range, times: Sequence[int], tokens: Tokens, logits: np.ndarray, biases: np.ndarray
+    text: str, step: int, time: range, times: np.ndarray, tokens: Tokens, logits: np.ndarray, biases: np.ndarray
 ) -> list[Quote | None]:
     """In the order of QUOTES. `text` is that of the step."""
     rows, places = surroundings(tokens, step, time, times)

@@ -95,6 +95,10 @@ class Tokenizer:
         return [[self._opening, *tokens.ids[window.start : window.stop]] for window in tokens.windows()]
 
 
+def overlap(one: Placed, other: Placed) -> bool:
+    return one.step == other.step and one.char_start < other.char_end and other.char_start < one.char_end
+
+
 def whole_words(step: str, start: int, end: int) -> tuple[int, int]:
     """A run of tokens, without the space around it, and widened to whole words where the script has spaces."""
     while start < end - 1 and (step[start].isspace() or step[start] in ",.;:(，。；：、"):

@@ -1,117 +1,65 @@
-"""extract: the grammar proposes spans, the model judges those that the rules are unsure of, the grammar reads them."""
+"""extract by the rules alone, and what it shares with the models: from a recipe's measures to its row."""
 
-import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
-from operator import attrgetter
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
 from typing import Any
 
 from pipeline import measures
-from pipeline.engines.types import Answer, Prompt, Sampling, Turn
-from pipeline.errors import UsageError
 from pipeline.measures import kitchen
 from pipeline.measures.rows import to_row
-from pipeline.measures.types import Measure, Proposal, Selection, Stray
-from pipeline.model.locate import Model
+from pipeline.measures.types import Measure, Selection, Unread
 from pipeline.records import Record
 from pipeline.store import schema
-from pipeline.tasks import instructions, questions
 from pipeline.tasks.task import digest
 
-_ANSWER_OF = {code: answer for answer, code in questions.CODES.items()}
-_HEAD_STARTS = {"sure": 10.0, "likely": 6.0, "guess": 3.0}  # in logits, where `train` has measured none
-_STRAY_HEAD_START = 4.0  # most strays in training are measures that were left out, and most real ones are none
-_QUOTE_WORDS = 5  # how far before its stray a quote may start
+
+@dataclass(frozen=True)
+class Findings:
+    measures: Sequence[Measure]  # in reading order
+    in_oven: Set[int] = frozenset()  # the indexes of the times that run there
+    unread: Sequence[Unread] = ()  # beside those that the grammar knows of
+    error: str | None = None  # why the model left something to the rules
 
 
 class Extract:
     folder = "recipes"
     schema = schema.RECIPES
+    quick = True
 
-    def __init__(self, model: Model | None, ask_all: bool, seq_length: int | None) -> None:
-        if model and model.adapter and model.adapter.manifest["question_format"] != questions.FORMAT:
-            raise UsageError("This adapter was trained by a release that asked in other words; run `train` again.")
-        self.has_model, self.tuned = model is not None, bool(model and model.adapter)
-        self.head_starts = model.adapter.manifest["head_starts"] if model and model.adapter else {}
-        self.ask_all = ask_all
-        self.quick = self.tuned or not self.has_model
+    def __init__(self) -> None:
         self.version = f"rules {measures.RULES_VERSION}"
-        if model:
-            self.version = f"{model.label} + {self.version}" + ", asking all" * ask_all
-            self.version += f", context {seq_length}" if seq_length else ""
 
     def fingerprint(self, record: Record) -> str:
         return digest(record.title, record.language, record.steps)
 
-    def select(self, record: Record) -> tuple[Selection, list[Prompt]]:
-        selection = measures.select(record.steps, record.title, record.language)
-        return selection, [self._prompt(record.steps, item, selection.language) for item in self.asked(selection)]
+    def select(self, record: Record) -> tuple[Any, list[Any]]:
+        return measures.select(record.steps, record.title, record.language), []
 
-    def asked(self, selection: Selection) -> list[Proposal | Stray]:
-        if not self.has_model:
-            return []
-        return [*(p for p in selection.proposals if self.ask_all or p.confidence != "sure"), *selection.strays]
+    def parse(self, record: Record, state: Any, answers: Sequence[Any], counts: Counter[str]) -> dict[str, Any]:
+        return self.row(record, state, by_the_rules(state), counts)
 
-    def parse(
-        self, record: Record, state: Selection, answers: Sequence[Answer], counts: Counter[str]
-    ) -> dict[str, Any]:
-        said = {
-            id(item): _ANSWER_OF.get(answer.texts[0], answer.texts[0])
-            for item, answer in zip(self.asked(state), answers, strict=True)
-            if not answer.error
-        }
-        found = [m for proposal in state.proposals if (m := _judged(proposal, said.get(id(proposal))))]
-        for stray in state.strays:
-            if (role := said.get(id(stray), questions.NONE)) != questions.NONE:
-                quote = _quote(record.steps, stray, role, state, found)
-                found += [quote] if quote else []
-                counts["dropped_quotes"] += quote is None
-        found.sort(key=attrgetter("step", "char_start"))
+    def row(self, record: Record, selection: Selection, found: Findings, counts: Counter[str]) -> dict[str, Any]:
         has_steps = any(step.strip() for step in record.steps)
-        error = next((answer.error for answer in answers if answer.error), None)
-        for left in state.unread[:1]:
-            error = f"step {left.step + 1}: could not read {record.steps[left.step][left.char_start : left.char_end]!r}"
-        if has_steps and state.language is None:
-            error = "the language is not one that we list"
-        counts["measures"] += len(found)
-        counts["spans"] += len(state.proposals) + len(state.strays)
-        counts["uncovered_language"] += has_steps and state.language is None
-        return kitchen.work_out(record.steps, state.language, found, set(), not error) | {
-            "status": "partial" if error else "ok" if has_steps else "no_directions",
-            "error": error,
-            "measures": [to_row(measure) for measure in found],
+        unlisted = has_steps and selection.language is None
+        causes = ["the language is not one that we list"] if unlisted else []
+        causes += filter(None, [found.error, _left_unread(record.steps, [*selection.unread, *found.unread])])
+        counts.update(measures=len(found.measures), uncovered_language=int(unlisted))
+        return kitchen.work_out(record.steps, selection.language, found.measures, found.in_oven, not causes) | {
+            "status": "partial" if causes else "ok" if has_steps else "no_directions",
+            "error": "; ".join(causes) or None,
+            "measures": list(map(to_row, found.measures)),
         }
 
-    def _prompt(self, steps: Sequence[str], item: Proposal | Stray, language: str | None) -> Prompt:
-        """The model judges the words alone. The rules, which see the whole recipe, give their verdict a head start."""
-        allowed, verdict, lead = questions.allowed(item), questions.NONE, _STRAY_HEAD_START
-        if isinstance(item, Proposal):
-            verdict = questions.verdict(item)
-            lead = self.head_starts.get(questions.standing(item, language), _HEAD_STARTS[item.confidence])
-        bias = tuple(lead * (answer == verdict) for answer in allowed)
-        if not self.tuned:
-            return instructions.prompt(steps, item, Sampling(choices=allowed, bias=bias))
-        sampling = Sampling(choices=tuple(questions.CODES[answer] for answer in allowed), bias=bias)
-        return Prompt(questions.question(steps, item), (Turn(sampling),))
+
+def by_the_rules(selection: Selection, error: str | None = None) -> Findings:
+    return Findings([proposal.measure for proposal in selection.proposals if proposal.keep], error=error)
 
 
-def _judged(proposal: Proposal, answer: str | None) -> Measure | None:
-    measure = proposal.measure
-    if answer is None:
-        return measure if proposal.keep else None
-    if answer == questions.NONE:
+def _left_unread(steps: Sequence[str], unread: Sequence[Unread]) -> str | None:
+    if not unread:
         return None
-    disputed = ("role_disputed",) * (answer != questions.verdict(proposal))
-    return replace(measure, role=answer, flags=measure.flags + disputed, found_by="both")
-
-
-def _quote(steps: Sequence[str], stray: Stray, role: str, selection: Selection, found: list[Measure]) -> Measure | None:
-    """The model points at a stray; the quote is the shortest run of words up to it that the grammar can read."""
-    reach = max(stray.sentence[0], stray.char_start - 40 * _QUOTE_WORDS)
-    starts = [reach + word.start() for word in re.finditer(r"[^\s(]+", steps[stray.step][reach : stray.char_start])]
-    for start in [*starts[::-1][:_QUOTE_WORDS], stray.char_start]:
-        quote = measures.read_quote(steps, stray.step, start, stray.char_end, role, selection)
-        if quote and not any(questions.overlap(quote, measure) for measure in found):
-            return quote
-    return None
+    first, more = unread[0], f", nor {len(unread) - 1} more" * (len(unread) > 1)
+    return (
+        f"could not read {steps[first.step][first.char_start : first.char_end][:80]!r} in step {first.step + 1}{more}"
+    )

@@ -1,8 +1,7 @@
-"""What a model is asked about one span, and the answers that it may give. Training uses the same text."""
+"""What a stored adapter is asked about one span, and the answers that it may give. It was trained on these words."""
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from pipeline.measures.types import ROLES, Measure, Proposal, Stray
 
@@ -11,7 +10,6 @@ ANSWERS = (NONE, *ROLES["temperature"], *ROLES["duration"])
 # The tuned model answers in control characters: each is one token in any byte-level vocabulary and occurs in no
 # prompt, so its row of the output layer can be trained freely even where that layer is tied to the input.
 CODES = dict(zip(ANSWERS, "\x01\x02\x03\x05\x0e\x0f\x10\x11\x12\x15\x17\x18\x19", strict=True))
-FORMAT = 1  # of the text below; an adapter understands only the one that it was trained on
 
 _WORDS_BEFORE, _OPENING_WORDS, _WORDS_AFTER, _SHORT_SENTENCE = 13, 3, 9, 5
 _REACH = 400  # characters looked at on each side
@@ -22,11 +20,6 @@ _HEAT_BANDS = ((-5, "freezing"), (12, "cold"), (34, "mild"), (50, "warm"), (98, 
 
 def span_of(item: Proposal | Stray) -> Measure | Stray:
     return item.measure if isinstance(item, Proposal) else item
-
-
-def overlap(one: Any, other: Any) -> bool:
-    """Of any two things with a step, a char_start and a char_end."""
-    return one.step == other.step and one.char_start < other.char_end and other.char_start < one.char_end
 
 
 def allowed(item: Proposal | Stray) -> tuple[str, ...]:

@@ -7,7 +7,6 @@ from typing import Any, Protocol
 
 import pyarrow as pa
 
-from pipeline.engines.types import Answer, Prompt
 from pipeline.records import Record
 
 
@@ -15,14 +14,14 @@ class Task(Protocol):
     folder: str  # under OUT
     schema: pa.Schema
     version: str  # everything that shapes a row, the record aside
-    quick: bool  # its answers are single tokens of a small model, or need none
+    quick: bool  # its model generates nothing, or it has none
 
     def fingerprint(self, record: Record) -> str: ...
 
-    def select(self, record: Record) -> tuple[Any, list[Prompt]]:
+    def select(self, record: Record) -> tuple[Any, list[Any]]:
         """The prompts for a record, and whatever `parse` will want back."""
 
-    def parse(self, record: Record, state: Any, answers: Sequence[Answer], counts: Counter[str]) -> dict[str, Any]:
+    def parse(self, record: Record, state: Any, answers: Sequence[Any], counts: Counter[str]) -> dict[str, Any]:
         """The task's own columns of the row."""
 
 

@@ -1,18 +1,45 @@
-"""Weighs the rules' verdict against the model's scores, on spans that the model was not trained on."""
+"""Weighs the rules' verdict against the tagger's logits, on recipes that the tagger was not trained on."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.measures.types import ROLES, Selection
+from pipeline.tagging import spans
+from pipeline.tagging.head import NONE
+from pipeline.tagging.tokens import Tokens, overlap
+from pipeline.tuning.labels import Labelled
+
 _HEAD_STARTS = [quarters / 4 for quarters in range(49)]
 _TEMPERATURES = (1, 1.25, 1.5, 2, 3, 4)
+_FEWEST = 30  # trials; a class with fewer keeps its usual head start
 
 
 class Trial(NamedTuple):
-    scores: list[float]  # the model's log-probability of each answer
+    logits: Sequence[float]  # the tagger's, for each answer
     verdict: int  # the rules' answer
     answer: int  # the right one
+
+
+def gather(read: Iterator[tuple[Labelled, Selection, Tokens, np.ndarray]]) -> dict[str, list[Trial]]:
+    """For each class of span, whether it is a measure, and which role it has."""
+    trials = defaultdict(list)
+    for recipe, selection, tokens, logits in read:
+        for proposal in selection.proposals:
+            measure, group = proposal.measure, spans.standing(proposal, selection.language)
+            label = next((label for label in recipe.labels if overlap(label, measure)), None)
+            role = label.role if label else NONE if recipe.exhaustive else None
+            if role is None:
+                continue
+            (odds, roles), names = spans.opinion(measure, tokens, logits), ROLES[measure.kind]
+            if not proposal.is_explicit:
+                trials[f"span: {group}"].append(Trial([0, odds], int(proposal.keep), int(role != NONE)))
+            if role in names:
+                padded = [*roles, *[-1e4] * (len(ROLES["temperature"]) - len(roles))]
+                trials[f"role: {group}"].append(Trial(padded, names.index(measure.role), names.index(role)))
+    return {group: found for group, found in sorted(trials.items()) if len(found) >= _FEWEST}
 
 
 def best_head_start(trials: Sequence[Trial]) -> float:
@@ -35,6 +62,6 @@ def mistakes(trials: Sequence[Trial], lead: float) -> int:
 
 
 def _with_head_start(trials: Sequence[Trial], lead: float) -> np.ndarray:
-    logits = np.array([trial.scores for trial in trials])
+    logits = np.array([trial.logits for trial in trials], float)
     logits[np.arange(len(trials)), [trial.verdict for trial in trials]] += lead
     return logits

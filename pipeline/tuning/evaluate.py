@@ -8,7 +8,7 @@ from pipeline.errors import UsageError
 from pipeline.runtime.runner import Runner
 from pipeline.settings import Settings
 from pipeline.tuning.labels import Labelled, read_labels
-from pipeline.tuning.scoring import Pair, model_changes, pair_up, score
+from pipeline.tuning.scoring import Pair, model_changes, pair_up, score, score_timers, timer_marks
 
 
 def evaluate(path: Path, settings: Settings, simulate_fp8: bool = False) -> tuple[dict[str, Any], list[str]]:
@@ -29,11 +29,18 @@ def evaluate(path: Path, settings: Settings, simulate_fp8: bool = False) -> tupl
                 fp8.simulate(vars(runner.engine.backend)["model"])
             results = runner.run(records)["measures"].to_pylist()
             figures |= {"model": score(recipes, results), "changes": model_changes(recipes, by_rules, results)}
+            figures["timers"] = score_timers(recipes, results)
             figures["counts"] = dict(
                 runner.counts + runner.engine.counts, dropped_quotes=runner.counts["dropped_quotes"]
             )
     pairs = ((recipe, pair) for recipe, found in zip(recipes, results, strict=True) for pair in pair_up(recipe, found))
-    return figures, [_describe(recipe, pair) for recipe, pair in pairs if not pair.full_right]
+    mistakes = [_describe(recipe, pair) for recipe, pair in pairs if not pair.full_right]
+    return figures, mistakes + [
+        f"{recipe.record.id}: {mark.field} of {mark.label.text!r}: labelled {mark.wanted!r}, found {mark.given!r}"
+        for recipe, found in zip(recipes, results, strict=True)
+        for mark in timer_marks(recipe, found)
+        if "timers" in figures and not mark.right
+    ]
 
 
 def _describe(recipe: Labelled, pair: Pair) -> str:

@@ -46,12 +46,14 @@ def make_example(recipe: Labelled, tokenizer: Tokenizer, chance: random.Random) 
     classes = np.full(len(tokens.ids), 0 if recipe.exhaustive else UNKNOWN)
     for label, span in zip(labels, rows, strict=True):
         classes[span] = head.CLASSES.index(label.role) if label.role else UNKNOWN
-    times = [span.start for label, span in zip(labels, rows, strict=True) if label.kind == "duration"]
+    times = np.array([span.start for label, span in zip(labels, rows, strict=True) if label.kind == "duration"])
     timers = []
     for n, options in heats.options(labels, rows, tokens):
         if links := labels[n].links:
             step = labels[n].step
-            wanted = {k: _places(links[name], step, steps[step], tokens) for k, name in enumerate(QUOTES) if name in links}
+            wanted = {
+                k: _places(links[name], step, steps[step], tokens) for k, name in enumerate(QUOTES) if name in links
+            }
             choices = [None, *(option.measure for option in options)]
             heat = choices.index(links["heat"]) if links.get("heat", UNKNOWN) in choices else UNKNOWN
             timers.append(Timer(n, *quotes.surroundings(tokens, step, rows[n], times), wanted, options, heat))

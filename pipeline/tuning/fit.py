@@ -1,10 +1,8 @@
 """Tunes an encoder's layers and its head. The embeddings stay as they are, which keeps its languages aligned."""
 
-import json
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,7 @@ import torch
 
 from pipeline.engines.encoder import encode
 from pipeline.model import tagger
-from pipeline.model.locate import Model, fetch
+from pipeline.model.locate import Model, fetch, fetch_config
 from pipeline.tagging import head, heats, quotes
 from pipeline.tuning.examples import Example
 from pipeline.tuning.losses import losses
@@ -31,7 +29,7 @@ class Learner:
             manifest, self._model = start.tuned.manifest, start.tuned.load(folder)
             tables = [manifest["quote_biases"], manifest["heat_biases"]]
         else:
-            self._model = tagger.load_base(folder, min(layers, _layers_of(folder)), head.WIDTH)
+            self._model = tagger.load_base(folder, min(layers, fetch_config(start)["num_hidden_layers"]), head.WIDTH)
             torch.nn.init.normal_(self._model.classifier.weight, std=0.02)
             tables = [quotes.first_biases(), np.zeros((len(head.DEVICES), heats.TRAITS))]
         self._tables = [torch.tensor(table, dtype=torch.float32, requires_grad=True) for table in tables]
@@ -59,6 +57,10 @@ class Learner:
             schedule.step()
             optimizer.zero_grad()
             report(number, len(batches), sum((Counter({k: v.item() for k, v in t.items()}) for t in found), Counter()))
+
+    def logits(self, windows: Sequence[list[int]]) -> np.ndarray:
+        with torch.inference_mode():
+            return torch.cat([rows[1:] for rows in encode(self._model.eval(), windows)]).cpu().numpy()
 
     def result(self, about: dict[str, Any]) -> tagger.Tagger:
         """`about` joins the manifest."""
@@ -96,8 +98,3 @@ class Learner:
 
 def _hide_words(layer: Any, _: Any, vectors: torch.Tensor) -> torch.Tensor:
     return vectors * (torch.rand_like(vectors[..., :1]) >= _HIDDEN_WORDS * layer.training)
-
-
-def _layers_of(folder: Path) -> int:
-    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-    return int(config["num_hidden_layers"])

@@ -14,7 +14,7 @@ def rounded(tensor: torch.Tensor) -> torch.Tensor:
 
 def simulate(model: Any) -> None:
     """Round the weights and the inputs of each linear layer. Like vLLM, this leaves the output layer alone."""
-    for layer in model.get_decoder().modules():
+    for layer in model.base_model.modules():
         if isinstance(layer, torch.nn.Linear):
             layer.weight = torch.nn.Parameter(rounded(layer.weight.to_dense()), requires_grad=False)
             layer.register_forward_pre_hook(lambda _, inputs: (rounded(inputs[0]),))

@@ -65,8 +65,16 @@ def _timer(fields: list[str], step: str, n: int, measures: list[dict[str, Any]])
         named = [i for i, m in enumerate(measures) if m["text"] == words and m["kind"] == "temperature"]
         if not named:
             raise ValueError(f"the heat {words!r}, which is no marked temperature so far")
-        heat = min(named, key=lambda i: (time["step"] - measures[i]["step"], _gap(time, step, measures[i]["start"], measures[i]["end"])))
-    quotes = {name: None if quote == "-" else _find(quote, step, time) for name, quote in zip(QUOTES, fields, strict=False)}
+        heat = min(
+            named,
+            key=lambda i: (
+                time["step"] - measures[i]["step"],
+                _gap(time, step, measures[i]["start"], measures[i]["end"]),
+            ),
+        )
+    quotes = {
+        name: None if quote == "-" else _find(quote, step, time) for name, quote in zip(QUOTES, fields, strict=False)
+    }
     in_oven = words == "oven" or (heat is not None and measures[heat]["role"] == "oven")
     return quotes | {"heat": heat, "in_oven": in_oven, "flags": fields[4].split(",") if fields[4:] else []}
 

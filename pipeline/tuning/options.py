@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass
 
-from pipeline.settings import GENERAL_MODEL
-
 
 @dataclass(frozen=True)
 class Tuning:
-    """How `train` tunes."""
-
-    base: str = GENERAL_MODEL
-    layers: int = 16
-    rank: int = 16
-    epochs: int = 3
+    base: str = "ibm-granite/granite-embedding-107m-multilingual"
+    layers: int = 6
+    epochs: int = 7
     learning_rate: float = 3e-4
-    batch: int = 16
     seed: int = 0
+
+
+GOING_ON_RATE = 5e-5  # the default with --from: faster, and a few new labels would wipe out what the tagger knows

@@ -1,8 +1,10 @@
 """Pairs found measures with labels, and counts what is right."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from pipeline.tuning.labels import Label, Labelled
@@ -29,6 +31,15 @@ class Pair:
         return bool(self.label and self.found and self.value_right and self.label.role in (None, self.found["role"]))
 
 
+@dataclass(frozen=True)
+class TimerMark:
+    label: Label
+    field: str
+    right: bool
+    wanted: str | None
+    given: str | None
+
+
 def pair_up(recipe: Labelled, measures: Sequence[Found]) -> Iterator[Pair]:
     """Each label takes one overlapping measure of its kind, with the same value where there is a choice."""
     free = list(measures)
@@ -51,7 +62,7 @@ def score(recipes: Sequence[Labelled], results: Sequence[Sequence[Found]]) -> di
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     counts["all"] = Counter()
     for recipe, measures in zip(recipes, results, strict=True):
-        groups = ["all", f"language {(recipe.record.language or '?')[:2].lower().replace('nb', 'no')}"]
+        groups = _groups(recipe)
         for pair in pair_up(recipe, measures):
             # In a role's line, a wrong role counts against the role that was missed and the one that was given.
             for side, role in (
@@ -66,6 +77,48 @@ def score(recipes: Sequence[Labelled], results: Sequence[Sequence[Found]]) -> di
         | {name: n[name] / max(n["labelled"] + n["found"], 1) for name in ("value", "full")}
         for group, n in sorted(counts.items())
     }
+
+
+def timer_marks(recipe: Labelled, measures: Sequence[Found]) -> Iterator[TimerMark]:
+    """One for each labelled field of each timer. A time that was not found is wrong in all of them."""
+    partners = [pair.found for pair in pair_up(recipe, measures) if pair.label]
+    for label, found in zip(recipe.labels, partners, strict=True):
+        step = recipe.record.steps[label.step]
+        for name, wanted in label.links.items():
+            given: Any = found and found[name]
+            if wanted is None or given is None:
+                right = wanted is given
+            else:
+                right = partners[wanted] is measures[given] if name == "heat" else _same_quote(wanted, given, step)
+            if name == "heat":
+                words = wanted is not None and recipe.labels[wanted].text, given is not None and measures[given]["text"]
+            else:
+                words = wanted and step[slice(*wanted)], given and given["text"]
+            yield TimerMark(label, name, found is not None and right, words[0] or None, words[1] or None)
+
+
+def _same_quote(wanted: tuple[int, int], given: Found, step: str) -> bool:
+    """It overlaps the labelled words wherever they stand in the step, and is at most twice as long, plus ten."""
+    places = re.finditer(re.escape(step[slice(*wanted)]), step, re.IGNORECASE)
+    overlaps = any(given["char_start"] < place.end() and place.start() < given["char_end"] for place in places)
+    return overlaps and len(given["text"]) <= 2 * (wanted[1] - wanted[0]) + 10
+
+
+def score_timers(recipes: Sequence[Labelled], results: Sequence[Sequence[Found]]) -> dict[str, dict[str, float]]:
+    """The share of timers that is right in each field: of all, and by language."""
+    marks: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    for recipe, measures in zip(recipes, results, strict=True):
+        for mark in timer_marks(recipe, measures):
+            for group in _groups(recipe):
+                marks[group][mark.field].append(mark.right)
+    return {
+        group: {"labelled": max(map(len, fields.values()))} | {name: fmean(each) for name, each in fields.items()}
+        for group, fields in sorted(marks.items())
+    }
+
+
+def _groups(recipe: Labelled) -> list[str]:
+    return ["all", f"language {(recipe.record.language or '?')[:2].lower().replace('nb', 'no')}"]
 
 
 def model_changes(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow.dataset
 
-from pipeline.tuning.marked_text import read_markup
+from pipeline.tuning.marked_text import read_marked
 from tests.support.processes import ROOT
 
 EXAMPLES = ROOT / "examples/recipes"
@@ -16,7 +16,7 @@ SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 @cache
 def _steps():
-    return [line["directions"][0] for line in read_markup(ROOT / "training/sentences/en.txt")]
+    return [line["directions"][0] for line in read_marked(ROOT / "training/sentences/en.txt")]
 
 
 def recipes(count, seed=0, steps=3):

@@ -1,0 +1,123 @@
+"""Which spans are measures, and in which role: the tagger's logits, with a head start for the rules' verdict."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline import measures
+from pipeline.measures.types import ROLES, Measure, Proposal, Selection, Unread
+from pipeline.tagging import head
+from pipeline.tagging.tokens import Placed, Tokens, overlap, whole_words
+
+# Logits, by the rules' confidence, where `train` has measured none.
+_HEAD_STARTS = {"sure": 8.0, "likely": 4.0, "guess": 1.5}
+_TORN = 1.0  # logits between the two best roles
+# How sure the tagger must be of a span that the grammar passed over. The ten full word lists seldom miss one.
+_ALONE, _AGAINST_RULES = 0.6, 0.97
+_COLUMNS = {kind: [head.CLASSES.index(role) for role in roles] for kind, roles in ROLES.items()}
+_ROLE_OF_LEVEL = {"boil": "liquid", "simmer": "liquid", "room": "ambient"}
+
+
+class Opinion(NamedTuple):
+    """The tagger's, of one span."""
+
+    odds: float  # in logits, that it is a measure
+    roles: np.ndarray  # a logit for each role of its kind
+
+
+class OwnSpans(NamedTuple):
+    measures: list[Measure]
+    unread: list[Unread]
+    dropped: int
+
+
+def has_rules(language: str | None) -> bool:
+    return language in ("da", "de", "en", "es", "fr", "it", "nl", "no", "pt", "sv")
+
+
+def standing(proposal: Proposal, language: str | None) -> str:
+    """The class of spans that share their head starts."""
+    group = "English" if language == "en" else "other rules" if has_rules(language) else "no rules"
+    return f"{proposal.confidence}, {group}"
+
+
+def opinion(measure: Measure, tokens: Tokens, logits: np.ndarray) -> Opinion:
+    rows = tokens.rows(measure)
+    classes = logits[rows.start : rows.stop, head.CLASS].mean(0)
+    roles = classes[_COLUMNS[measure.kind]]
+    return Opinion(float(np.logaddexp.reduce(roles) - classes[0]), roles)
+
+
+def judge(
+    selection: Selection, tokens: Tokens, logits: np.ndarray, head_starts: Mapping[str, float]
+) -> Iterator[Measure]:
+    """The grammar's spans that are kept."""
+    for proposal in selection.proposals:
+        measure, (odds, roles) = proposal.measure, opinion(proposal.measure, tokens, logits)
+        group, usual = standing(proposal, selection.language), _HEAD_STARTS[proposal.confidence]
+        if proposal.confidence == "sure" and not proposal.keep:
+            continue
+        lead = head_starts.get(f"span: {group}", usual)
+        if odds + (lead if proposal.keep else -lead) < 0 and not proposal.is_explicit:
+            continue
+        names = ROLES[measure.kind]
+        scores = roles + head_starts.get(f"role: {group}", usual) * (np.array(names) == measure.role)
+        second, best = scores.argsort()[-2:]
+        against_sure = proposal.confidence == "sure" and names[roles.argmax()] != measure.role
+        disputed = ("role_disputed",) if against_sure or scores[best] - scores[second] < _TORN else ()
+        role = _ROLE_OF_LEVEL.get(measure.level or "", names[best])
+        yield replace(measure, role=role, flags=measure.flags + disputed, found_by="both" if odds > 0 else "rules")
+
+
+def own_spans(steps: Sequence[str], selection: Selection, tokens: Tokens, logits: np.ndarray) -> OwnSpans:
+    """What only the tagger marked. It names a level by itself, but any figure is read by the grammar."""
+    found: list[Measure] = []
+    unread, dropped = [], 0
+    least = _AGAINST_RULES if has_rules(selection.language) else _ALONE
+    known: list[Placed] = [*(proposal.measure for proposal in selection.proposals), *selection.unread]
+    for step, rows, chances in _runs(tokens, logits, known):
+        if (sure := 1 - chances[0]) < least:
+            continue
+        role = head.CLASSES[1 + chances[1:].argmax()]
+        kind = "duration" if role in ROLES["duration"] else "temperature"
+        start, end = whole_words(steps[step], tokens.starts[rows[0]], tokens.ends[rows[-1]])
+        text, form = steps[step][start:end], head.FORMS[logits[rows.start : rows.stop, head.FORM].mean(0).argmax()]
+        has_digits = any(map(str.isdigit, text))
+        if form == "figure" or has_digits:
+            measure = measures.read_quote(steps, step, start, end, role, selection)
+        elif (form == "vague") == (kind == "duration") and any(map(str.isalpha, text)):
+            measure = Measure(step, start, end, text, kind, _ROLE_OF_LEVEL.get(form, role), found_by="model")
+            measure = replace(measure, flags=("vague",)) if form == "vague" else replace(measure, level=form)
+        else:
+            continue
+        if measure is None:
+            dropped += 1
+            unread += [Unread(step, start, end)] if sure >= _AGAINST_RULES else []
+        elif not any(overlap(measure, other) for other in (*found[-1:], *known)):
+            found.append(measure)
+    return OwnSpans(found, unread, dropped)
+
+
+def _runs(tokens: Tokens, logits: np.ndarray, known: Sequence[Placed]) -> Iterator[tuple[int, range, np.ndarray]]:
+    """Each run of tokens in one role that no known span touches: its step, its rows, and the chance of each class."""
+    classes = logits[:, head.CLASS]
+    best = classes.argmax(1)
+    best[[rows.stop for rows in tokens.steps.values()]] = 0
+    best[best > _COLUMNS["duration"][0]] = _COLUMNS["duration"][0]  # two times never touch, so their roles may waver
+    taken = np.zeros(len(best), bool)
+    for rows in (tokens.rows(span) for span in known if span.step in tokens.steps):
+        taken[rows.start : rows.stop] = True
+    edges = np.flatnonzero(np.diff(best, prepend=0, append=0)).tolist()
+    numbers, firsts = list(tokens.steps), [rows.start for rows in tokens.steps.values()]
+    for start, stop in pairwise(edges):
+        if best[start] and not taken[start:stop].any():
+            means = classes[start:stop].mean(0)
+            yield (
+                numbers[bisect_right(firsts, start) - 1],
+                range(start, stop),
+                np.exp(means - np.logaddexp.reduce(means)),
+            )

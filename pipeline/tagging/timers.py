@@ -1,0 +1,48 @@
+"""Makes each cook, prep and wait time a timer: its quotes, its heat and its flags."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.measures.types import TIMER_ROLES, Measure
+from pipeline.tagging import head, heats, quotes
+from pipeline.tagging.tokens import Tokens
+
+# In logits. A time that is wrongly taken for a repeat or an option is lost from the totals, so those need more.
+_LEAST = {"meanwhile": 0.0, "preheat": 0.0, "restated": 0.5, "alternative": 0.5}
+
+
+class Biases(NamedTuple):
+    quotes: np.ndarray
+    heats: np.ndarray
+
+
+def link(
+    steps: Sequence[str], measures: Sequence[Measure], tokens: Tokens, logits: np.ndarray, biases: Biases
+) -> tuple[list[Measure], set[int]]:
+    """The measures with their timers filled in, and the indexes of those that run in the oven."""
+    rows = [tokens.rows(measure) for measure in measures]
+    means = [logits[span.start : span.stop].mean(0) for span in rows]
+    times = np.array([span.start for measure, span in zip(measures, rows, strict=True) if measure.kind == "duration"])
+    linked, in_oven, is_first = list(measures), set(), True
+    for n, options in heats.options(measures, rows, tokens):
+        time = measures[n]
+        if time.role not in TIMER_ROLES:
+            continue
+        action, food, until = quotes.find_quotes(
+            steps[time.step], time.step, rows[n], times, tokens, logits, biases.quotes
+        )
+        heat = heats.choose(n, options, means, biases.heats)
+        flags = tuple(dict.fromkeys((*time.flags, *_flags(time, means[n], is_first))))
+        linked[n], is_first = replace(time, action=action, food=food, until=until, heat=heat, flags=flags), False
+        if time.role == "cook" and (means[n][head.IN_OVEN] > 0 if heat is None else measures[heat].role == "oven"):
+            in_oven.add(n)
+    return linked, in_oven
+
+
+def _flags(time: Measure, own: np.ndarray, is_first: bool) -> list[str]:
+    """All but `preheat` speak of an earlier time."""
+    said = [flag for flag, logit in zip(head.FLAGS, own[head.FLAG], strict=True) if logit > _LEAST[flag]]
+    return [flag for flag in said if (time.role == "cook" if flag == "preheat" else not is_first)]
