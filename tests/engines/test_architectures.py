@@ -1,12 +1,14 @@
 """The transformers backend gives each kind of model's own results, on tiny ones with random weights."""
 
+import platform
+
 import pytest
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 import pipeline
-from pipeline.engines import choosing, onednn
-from pipeline.engines.engine import _SLOT, _chat_frame
+from pipeline.engines import onednn
+from pipeline.engines.text_engine import _SLOT, _chat_frame
 from pipeline.model.locate import fetch, find_named
 from tests.support.samples import SMALL_MODEL
 
@@ -19,25 +21,12 @@ def tiny(kind, **options):
     return AutoModelForCausalLM.from_config(AutoConfig.for_model(kind, **SHAPE | options)).eval()
 
 
-@pytest.mark.parametrize(
-    ("kind", "options", "works"),
-    [
-        ("llama", HEADS, True),
-        ("granite", HEADS | {"logits_scaling": 4.0}, True),
-        ("gemma2", HEADS | {"final_logit_softcapping": 1.0}, False),
-        ("mistral", HEADS | {"sliding_window": 8}, False),
-        ("mamba", {}, False),
-    ],
-)
-def test_prompts_are_packed_only_where_that_changes_nothing(kind, options, works):
-    assert choosing.works_with(tiny(kind, **options), tokens=64) == works
-
-
 def test_onednn_layers_give_the_same_logits():
     model, tokens = tiny("llama", attention_bias=True, **HEADS), torch.tensor([[5, 6, 7], [8, 9, 10]])
     with torch.inference_mode():
         before = model(tokens).logits
     onednn.speed_up(model)
+    assert platform.machine() != "x86_64" or model.model.layers[0].mlp.up_proj.weight.is_mkldnn
     with torch.inference_mode():
         assert torch.allclose(model(tokens).logits, before, atol=1e-4)
 

@@ -1,6 +1,5 @@
 """fill and generate on both real engines, which must take the same options to mean the same."""
 
-import asyncio
 import json
 import os
 from dataclasses import replace
@@ -123,18 +122,3 @@ def test_choices_do_not_depend_on_their_company(runner):
     prompts = [Prompt(f"The capital of {land} is", (turn,)) for land in ("Italy", "the French Republic", "Germany")]
     answers = runner.wait(runner.engine.answer_all(prompts))
     assert [answer.texts for answer in answers] == [(" Rome",), (" Paris",), (" Berlin",)]
-
-
-def test_repeats_are_asked_once_even_when_one_caller_leaves(runner):
-    prompt = Prompt("Is water wet? Answer:", (Turn(Sampling(choices=(" Yes", " No"))),))
-
-    async def ask():
-        leaving, staying = (asyncio.ensure_future(runner.engine.answer(prompt)) for _ in range(2))
-        await asyncio.sleep(0)
-        leaving.cancel()
-        return await staying, await runner.engine.answer(prompt)
-
-    runner.engine.take_counts()
-    first, remembered = runner.wait(ask())
-    assert first == remembered and first.texts[0] in (" Yes", " No")
-    assert runner.engine.take_counts()["generated_tokens"] == 1

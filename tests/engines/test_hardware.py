@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipeline.engines.hardware import describe, vllm_arguments
+from pipeline.engines.hardware import describe, tagging_arguments, vllm_arguments
 from pipeline.engines.options import EngineOptions
 from pipeline.errors import UsageError
 from pipeline.model.locate import fetch
@@ -28,8 +28,11 @@ def test_vllm_accepts_the_arguments_for_each_card(vllm, card, dtype, precision):
     from vllm import AsyncEngineArgs
 
     arguments = vllm_arguments(EngineOptions(), CARDS[card], quantized=False)
-    config = AsyncEngineArgs(str(fetch(find_model(Settings()))), **arguments).create_model_config()
+    config = AsyncEngineArgs(
+        str(fetch(find_model(Settings()))), **arguments | tagging_arguments(False)
+    ).create_model_config()
     assert str(config.dtype) == f"torch.{dtype}"
+    assert config.runner_type == "pooling"
     assert config.quantization == ("fp8_per_tensor" if "fp8" in precision else None)
     assert describe(arguments, CARDS[card]) == f"vLLM on a GPU, {precision}"
 

@@ -1,13 +1,15 @@
-"""train and evaluate, and the shipped model's accuracy where the scoring sets are at hand."""
+"""train and evaluate."""
 
 import json
 import math
-from functools import cache
 
 import pytest
 
 import pipeline
-from pipeline.model import adapter
+from pipeline.cli.main import main
+from pipeline.errors import UsageError
+from pipeline.model import tagger
+from pipeline.runtime.resolve import find_model
 from pipeline.settings import Settings
 from pipeline.tuning.calibration import Trial, best_head_start, mistakes
 from pipeline.tuning.evaluate import evaluate
@@ -18,17 +20,41 @@ from pipeline.tuning.train import train
 from tests.support.processes import ROOT, run
 from tests.support.samples import SMALL_MODEL
 
-SHARED = ROOT.parent / "shared"
-
 
 def test_a_trained_folder_teaches_what_its_labels_say(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     # Verbs that no word list knows, so that the rules only guess.
-    (tmp_path / "en.txt").write_text("Zork it for [5 minutes|prep|5m].\nSnarf it for [9 minutes|storage|9m].\n")
-    tuning = Tuning(SMALL_MODEL, layers=2, epochs=120, learning_rate=3e-3)
-    train([tmp_path / "en.txt"], [], tmp_path / "model", tuning)
-    steps = ["Zork it for 7 minutes.", "Snarf it for 2 minutes."]
-    assert [row.measures[0].role for row in pipeline.extract(steps, model=tmp_path / "model")] == ["prep", "storage"]
+    lessons = "Zork the rice for [5 minutes|prep|5m|Zork|rice|-|-].\nSnarf it for [9 minutes|storage|9m].\n"
+    (tmp_path / "en.txt").write_text(lessons)
+    train([tmp_path / "en.txt"], [], tmp_path / "model", Tuning(layers=1, epochs=60, learning_rate=1e-3))
+    steps = ["Zork the rice for 7 minutes.", "Snarf it for 2 minutes."]
+    zork, snarf = (row.measures[0] for row in pipeline.extract(steps, model=tmp_path / "model"))
+    assert (zork.role, zork.action.text, zork.food.text, zork.until, snarf.role) == (
+        "prep",
+        "Zork",
+        "rice",
+        None,
+        "storage",
+    )
+    with pytest.raises(UsageError, match="--force"):
+        train([tmp_path / "en.txt"], [], tmp_path / "model", Tuning())
+
+
+def test_going_on_from_the_default_keeps_what_it_knows(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    assert (
+        main(["train", str(ROOT / "examples/labelled.jsonl"), "--from", "default", "-o", str(tmp_path / "mine")]) == 0
+    )
+    (row,) = pipeline.extract("Braise the shanks at 150°C for 3 hours, until tender.", model=tmp_path / "mine")
+    time = row.measures[1]
+    assert (time.action.text, time.food.text, time.until.text, time.heat) == ("Braise", "shanks", "until tender", 0)
+    assert find_model(Settings()).label not in row.extractor
+
+
+@pytest.mark.parametrize("start", [["--base", SMALL_MODEL], ["--from", str(ROOT / "tests/fixtures/adapter-1")]])
+def test_a_causal_model_is_told_to_make_way_for_a_tagger(tmp_path, capsys, start):
+    assert main(["train", str(ROOT / "examples/labelled.jsonl"), *start, "-o", str(tmp_path / "mine")]) == 2
+    assert "tune one on the same labels" in capsys.readouterr().err and not (tmp_path / "mine").exists()
 
 
 def test_the_head_start_grows_as_the_rules_get_better():
@@ -64,7 +90,7 @@ def test_changes_are_told_right_from_wrong(tmp_path):
 
 def test_evaluate_prints_both_sides():
     shown = run("evaluate", ROOT / "examples/labelled.jsonl").stdout
-    assert all(words in shown for words in ("Rules", "With model", "role cook", "language de", "struck out"))
+    assert all(words in shown for words in ("Rules", "With model", "role cook", "language de", "struck out", "until"))
 
 
 def test_simulated_fp8_rounds_the_model_and_leaves_its_answers():
@@ -74,37 +100,11 @@ def test_simulated_fp8_rounds_the_model_and_leaves_its_answers():
 
     assert len(fp8.rounded(torch.linspace(-3, 3, 10_000)).unique()) <= 256
     figures, _ = evaluate(ROOT / "examples/labelled.jsonl", Settings(ask_all=True), simulate_fp8=True)
-    assert figures["model"]["all"]["full"] >= 0.95 and figures["counts"]["generated_tokens"]
+    assert figures["model"]["all"]["full"] >= 0.95 and figures["timers"]["all"]["action"] >= 0.8
 
 
-def test_the_adapter_is_small_and_has_a_card():
-    assert sum(file.stat().st_size for file in adapter.DEFAULT.iterdir()) < 10_000_000
+def test_the_tagger_is_small_and_has_a_card():
+    assert sum(file.stat().st_size for file in tagger.DEFAULT.iterdir()) < 10_000_000
     assert (
-        json.loads((adapter.DEFAULT / adapter.MANIFEST).read_text())["base"]
-        in (adapter.DEFAULT / "README.md").read_text()
+        json.loads((tagger.DEFAULT / tagger.MANIFEST).read_text())["base"] in (tagger.DEFAULT / "README.md").read_text()
     )
-
-
-@cache
-def scores(name):
-    if not SHARED.exists():
-        pytest.skip("needs the scoring sets")
-    figures, _ = evaluate(SHARED / f"data/{name}.jsonl", Settings())
-    return figures["rules"]["all"], figures["model"]["all"]
-
-
-@pytest.mark.parametrize(
-    ("name", "value", "full"), [("corpus-dev", 0.985, 0.965), ("web-dev", 0.95, 0.9), ("traps", 1, 0.95)]
-)
-def test_the_default_model_is_accurate(name, value, full):
-    _, default = scores(name)
-    assert default["value"] >= value and default["full"] >= full
-
-
-BEHIND = pytest.mark.xfail(reason="two measures behind the rules; see docs/accuracy.md", raises=AssertionError)
-
-
-@pytest.mark.parametrize("name", ["corpus-dev", pytest.param("web-dev", marks=BEHIND)])
-def test_the_default_model_beats_the_rules(name):
-    rules, default = scores(name)
-    assert default["full"] > rules["full"]

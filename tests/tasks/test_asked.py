@@ -1,10 +1,11 @@
-"""How the model's answers are applied. The answers are given here, to reach each case."""
+"""How a causal model's answers are applied. The answers are given here, to reach each case."""
 
 from collections import Counter
 from dataclasses import replace
 
 import pytest
 
+import pipeline
 from pipeline import measures
 from pipeline.engines.types import Answer
 from pipeline.measures import Stray
@@ -12,8 +13,10 @@ from pipeline.records import Record
 from pipeline.runtime.resolve import find_model, make_task
 from pipeline.settings import Settings
 from pipeline.tasks import questions
+from tests.support.processes import ROOT
 
-SETTINGS = Settings(ask_all=True)
+ADAPTER = ROOT / "tests/fixtures/adapter-1"  # as the first release trained it, on two lines
+SETTINGS = Settings(model=str(ADAPTER), ask_all=True)
 
 
 def parse(step, *said, stray=None):
@@ -31,15 +34,26 @@ def parse(step, *said, stray=None):
     [
         ("cook", "ok", [("cook", "both", ())]),
         ("wait", "ok", [("wait", "both", ("role_disputed",))]),
-        ("none", "ok", []),
+        ("none", "ok", [("cook", "rules", ())]),
         (None, "partial", [("cook", "rules", ())]),
     ],
 )
-def test_an_answer_confirms_changes_or_strikes_out(answer, status, expected):
+def test_an_answer_confirms_or_changes_a_figures_role_and_never_drops_it(answer, status, expected):
     row, _ = parse("Bake for 20 minutes.", answer)
     assert [(m["role"], m["found_by"], m["flags"]) for m in row["measures"]] == expected
     assert row["status"] == status
     assert row["wait_seconds_min"] == (1200 if answer == "wait" else None)
+
+
+def test_an_answer_can_strike_out_a_level():
+    assert parse("Bring it to a boil.", "none")[0]["measures"] == []
+
+
+def test_an_adapter_of_question_format_1_gives_what_it_gave(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    rows = pipeline.extract(["Zork it for 7 minutes.", "Snarf it for 2 minutes."], model=ADAPTER)
+    assert [(row.measures[0].role, row.measures[0].found_by) for row in rows] == [("prep", "both"), ("storage", "both")]
+    assert "adapter 93f57ceef502" in rows[0].extractor
 
 
 def test_a_quote_takes_its_value_from_the_text():
