@@ -64,10 +64,10 @@ def load_base(folder: Path, layers: int, outputs: int) -> Any:
 
 
 def pack_changes(changes: dict[str, np.ndarray]) -> bytes:
-    """Tuning moves weights little, so a byte for each change keeps them as well as fp16 would keep the weights."""
+    """Tuning moves weights little, so seven bits for each change lose nothing that shows in an answer."""
     arrays: dict[str, Any] = {}
     for name, change in changes.items():
-        scale = np.maximum(np.abs(change).max(-1, keepdims=True), 1e-12).astype(np.float32) / 127
+        scale = np.maximum(np.abs(change).max(-1, keepdims=True), 1e-12).astype(np.float32) / 63
         arrays |= {name: np.round(change / scale).astype(np.int8), name + _SCALE: scale}
     np.savez_compressed(sink := io.BytesIO(), allow_pickle=False, **arrays)
     return sink.getvalue()

@@ -37,5 +37,8 @@ KEY = _take(len(QUOTES) * LINK_WIDTH)
 SALIENCE = _take(len(QUOTES))
 OPENS = _take(len(QUOTES))  # if it is in such a quote, it is the first token
 CLOSES = _take(len(QUOTES))
+HIDES = _take(2 * len(QUOTES))  # a time cannot see past it: looking back, and looking ahead
+# Of any token, for each device
+ENDS = _take(len(DEVICES))  # it ends the setting, as "reduce the heat" and "in another pan" do
 
 WIDTH = next(_columns)

@@ -14,6 +14,8 @@ from pipeline.tagging.tokens import Placed, Tokens
 
 _NEAR = 6  # tokens between a level and the figure that says it again, or a time and the heat given with it
 _LOOK_AHEAD = 4  # measures
+_LOOK_BACK = 300  # tokens, for words that end a setting
+_RIVAL = {"liquid": "stovetop", "stovetop": "liquid", "oven": "grill", "grill": "oven"}
 
 # Each device learns a bias for each of these things that can be true of its setting.
 _TRAITS = (
@@ -38,6 +40,7 @@ class Option(NamedTuple):
     device: int
     follows: bool
     traits: list[int]
+    between: slice  # the rows from the setting to the time
 
 
 def options(measures: Sequence[Marked], rows: Sequence[range], tokens: Tokens) -> Iterator[tuple[int, list[Option]]]:
@@ -62,15 +65,17 @@ def options(measures: Sequence[Marked], rows: Sequence[range], tokens: Tokens) -
                 "given last": other == newest,
                 "a time between": other < last_time or any(m.kind == "duration" for m in measures[n + 1 : other]),
                 "a figure" if level is None else level: True,
-                "outranked": device == "liquid" and last.get("stovetop", -1) > other,
+                "outranked": last.get(_RIVAL.get(device, ""), -1) > other,
             }
             traits = [index for index, trait in enumerate(_TRAITS) if holds.get(trait)]
-            found.append(Option(other, head.DEVICES.index(device), other > n, traits))
+            found.append(Option(other, head.DEVICES.index(device), other > n, traits, _between(rows[n], rows[other])))
         yield n, found
         last_time = n if measure.role != "timing" else last_time
 
 
-def choose(time: int, found: Sequence[Option], means: Sequence[np.ndarray], biases: np.ndarray) -> int | None:
+def choose(
+    time: int, found: Sequence[Option], logits: np.ndarray, means: Sequence[np.ndarray], biases: np.ndarray
+) -> int | None:
     """`means` are each measure's logits, averaged over its tokens."""
     own = means[time]
     scores = [
@@ -78,6 +83,7 @@ def choose(time: int, found: Sequence[Option], means: Sequence[np.ndarray], bias
         + own[head.HEAT_FOLLOWS] * option.follows
         + means[option.measure][head.LASTS]
         + biases[option.device, option.traits].sum()
+        - np.logaddexp(logits[option.between, head.ENDS.start + option.device].max(), 0)
         for option in found
     ]
     if not scores or max(scores) < own[head.DEVICE.start]:
@@ -107,6 +113,13 @@ def _distance(time: Marked, time_rows: range, heat: Marked, heat_rows: range, to
     if tokens.clauses[heat_rows.start] != tokens.clauses[time_rows.start]:
         return f"same sentence, {side}"
     return f"beside, {side}" if _gap(time_rows, heat_rows) <= _NEAR // 2 else f"same clause, {side}"
+
+
+def _between(time: range, heat: range) -> slice:
+    """With the time's own first or last token, so that it is never empty."""
+    if heat.start > time.start:
+        return slice(time[-1], max(heat.start, time.stop))
+    return slice(min(max(heat.stop, time.start - _LOOK_BACK), time.start), time.start + 1)
 
 
 def _gap(one: range, other: range) -> int:

@@ -52,7 +52,9 @@ def find_quotes(
         return [None] * len(QUOTES)
     own, near = logits[time.start : time.stop].mean(0), logits[rows]
     fits = (near[:, head.KEY] * own[head.QUERY]).reshape(len(rows), len(QUOTES), -1).sum(2) * LINK_SCALE
-    scores = (fits + near[:, head.SALIENCE]).T + biases[:, places].sum(1)
+    scores = (fits + near[:, head.SALIENCE] - _hidden(near, int(rows.searchsorted(time.start)))).T + biases[
+        :, places
+    ].sum(1)
     found: list[Quote | None] = []
     for kind, (unsaid, each) in enumerate(zip(own[head.UNSAID], scores, strict=True)):
         if np.logaddexp.reduce(each) < unsaid:
@@ -64,6 +66,13 @@ def find_quotes(
         start, end = whole_words(text, tokens.starts[first], tokens.ends[last])
         found.append(Quote(start, end, text[start:end]) if any(map(str.isalnum, text[start:end])) else None)
     return found
+
+
+def _hidden(near: np.ndarray, before: int) -> np.ndarray:
+    """How far each token is hidden by those between it and the time, which stands after the first `before`."""
+    cost = np.logaddexp(near[:, head.HIDES], 0)
+    back, ahead = cost[:before, : len(QUOTES)], cost[before:, len(QUOTES) :]
+    return np.concatenate([back.sum(0) - back.cumsum(0), ahead.cumsum(0) - ahead])
 
 
 def _extent(anchor: int, side: range, kind: int, tokens: Tokens, logits: np.ndarray) -> tuple[int, int]:

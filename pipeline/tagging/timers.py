@@ -34,7 +34,7 @@ def link(
         action, food, until = quotes.find_quotes(
             steps[time.step], time.step, rows[n], times, tokens, logits, biases.quotes
         )
-        heat = heats.choose(n, options, means, biases.heats)
+        heat = heats.choose(n, options, logits, means, biases.heats)
         flags = tuple(dict.fromkeys((*time.flags, *_flags(time, means[n], is_first))))
         linked[n], is_first = replace(time, action=action, food=food, until=until, heat=heat, flags=flags), False
         if time.role == "cook" and (means[n][head.IN_OVEN] > 0 if heat is None else measures[heat].role == "oven"):

@@ -12,7 +12,7 @@ from pipeline.tagging.tokens import Tokenizer, Tokens
 from pipeline.tuning.labels import Label, Labelled
 
 UNKNOWN = -100  # torch's losses pass over it
-_OTHER_STEPS = 0.35  # of the steps with no measure: most are skipped in use, but --ask-all reads them
+_OTHER_STEPS = 0.25  # of the steps with no measure: most are skipped in use, but --ask-all reads them
 _LOWER_CASE = 0.12
 
 
@@ -21,6 +21,7 @@ class Timer:
     measure: int
     around: np.ndarray  # the rows that it may link to
     places: np.ndarray
+    before: int  # how many of those rows stand before it
     quotes: dict[int, list[range]]  # for each labelled kind, each place where its words stand; the labelled one first
     options: list[heats.Option]
     heat: int  # 0 for none, 1 for the first option; or UNKNOWN
@@ -56,7 +57,8 @@ def make_example(recipe: Labelled, tokenizer: Tokenizer, chance: random.Random) 
             }
             choices = [None, *(option.measure for option in options)]
             heat = choices.index(links["heat"]) if links.get("heat", UNKNOWN) in choices else UNKNOWN
-            timers.append(Timer(n, *quotes.surroundings(tokens, step, rows[n], times), wanted, options, heat))
+            around, places = quotes.surroundings(tokens, step, rows[n], times)
+            timers.append(Timer(n, around, places, int(around.searchsorted(rows[n].start)), wanted, options, heat))
     return Example(tokenizer.inputs(tokens), classes, labels, rows, timers)
 
 

@@ -17,7 +17,7 @@ from pipeline.tuning.losses import losses
 
 _BATCH_TOKENS = 900
 _HIDDEN_WORDS = 0.06  # of the tokens: their embeddings are blanked, so that no link rests on one known word
-_HEAD_PACE, _TABLE_PACE = 8, 25  # times the learning rate
+_HEAD_PACE, _TABLE_PACE = 8, 60  # times the learning rate
 
 
 class Learner:
@@ -31,6 +31,8 @@ class Learner:
         else:
             self._model = tagger.load_base(folder, min(layers, fetch_config(start)["num_hidden_layers"]), head.WIDTH)
             torch.nn.init.normal_(self._model.classifier.weight, std=0.02)
+            self._model.classifier.bias.data[head.HIDES] = self._model.classifier.bias.data[head.ENDS] = -3
+            self._model.classifier.bias.data[head.CLASS.start] = 4  # most tokens are no measure, and hide nothing
             tables = [quotes.first_biases(), np.zeros((len(head.DEVICES), heats.TRAITS))]
         self._tables = [torch.tensor(table, dtype=torch.float32, requires_grad=True) for table in tables]
         self._model.to("cuda" if torch.cuda.is_available() else "cpu")

@@ -28,7 +28,7 @@ from pipeline.tuning.options import Tuning
 _FEW = 200  # a set with fewer texts has none to spare
 _HELD_OUT = 16  # one text in this many
 _REHEARSED = 0.2
-_ROLES_ALONE = 0.22  # of the texts with no timer labels, in each epoch, where there are many with them
+_ROLES_ALONE = 1 / 3  # of the texts with no timer labels, in each epoch, where there are many with them
 _INSTEAD = "`train` makes taggers: tune one on the same labels instead, with --from default, or an encoder as --base."
 
 
