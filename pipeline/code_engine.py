@@ -42,10 +42,10 @@ def run(argv: Sequence[str] | None = None) -> None:
     if arguments.raw:
         settings = raw_settings(os.environ.get("MODEL_NAME") or SCRIPT_MODEL, arguments.engine)
     else:
-        settings = Settings(engine=arguments.engine)
-        if name := os.environ.get("MODEL_NAME"):
-            used = "the rules are" if arguments.engine == "rules" else "the tuned model is"
-            print(f"MODEL_NAME applies only with --raw: {used} used in place of {name}.")
+        name = os.environ.get("MODEL_NAME") or None
+        if name and arguments.engine == "rules":
+            print(f"--engine rules uses no model, so {name} is not loaded.")
+        settings = Settings(engine=arguments.engine, model=None if arguments.engine == "rules" else name)
     records = read_listed(arguments.list)
     folder = filesystem.absolute(os.environ.get("OUTPUT_DIR") or "/output")
     target = f"{folder}/inferencing_vllm_task-{os.environ.get('CE_TASK_INDEX') or 0}.jsonl"

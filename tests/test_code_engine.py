@@ -17,10 +17,13 @@ def run(tmp_path):
         (tmp_path / f"{name}.json").write_text(content)
     (tmp_path / "list").write_text("\n\n".join(f"{tmp_path}/{name}.json" for name in ("b", "a", "gone", "c", "b")))
 
-    def call(*options):
-        env = {"OUTPUT_DIR": str(tmp_path / "output"), "CE_TASK_INDEX": "3", "MODEL_NAME": SMALL_MODEL}
+    def call(*options, model=SMALL_MODEL, status=0):
+        env = {"OUTPUT_DIR": str(tmp_path / "output"), "CE_TASK_INDEX": "3", "MODEL_NAME": model}
         command = [sys.executable, ROOT / "jobs/code_engine.py", tmp_path / "list", *options]
-        done = subprocess.run(command, env=os.environ | env, capture_output=True, text=True, check=True)
+        done = subprocess.run(command, env=os.environ | env, capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        if status:
+            return done.stderr
         (line,) = (tmp_path / "output/inferencing_vllm_task-3.jsonl").read_text().splitlines()
         assert all(timing in done.stdout for timing in ("Model start: ", "Inference: ", "Writing: "))
         return json.loads(line), done.stdout
@@ -29,13 +32,17 @@ def run(tmp_path):
 
 
 def test_the_stand_in_keeps_the_scripts_file_and_order(run):
-    entries, said = run()
-    assert "the tuned model is used in place of" in said
+    entries, _ = run(model="")
+    assert entries[0]["measures"][2]["action"]["text"] == "Cook"
     assert ["error" in entry for entry in entries] == [False, True, True, False, False]
     assert entries[0] == entries[4] and len(entries[0]["measures"]) == 4
     assert entries[0]["input"].startswith("User: ")
     assert entries[0]["input"].endswith(f"\nRecipe:\n{' '.join(STEPS)}\n\nAssistant:")
     assert entries[0]["output"] == "temperature=350°F, duration=none\ntemperature=low heat, duration=5 minutes; 1 hour"
+
+
+def test_model_name_is_used_without_raw_too(run):
+    assert "./absent holds no model" in run(model="./absent", status=1)
 
 
 def test_raw_sends_the_template_to_the_named_model(run, tmp_path):

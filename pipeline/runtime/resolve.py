@@ -5,10 +5,11 @@ from pipeline.errors import EngineError
 from pipeline.model import tagger
 from pipeline.model.locate import Model, find_named
 from pipeline.settings import GENERAL_MODEL, Settings
-from pipeline.tasks.asked import AskedExtract
+from pipeline.tasks.adapted import AdaptedExtract
 from pipeline.tasks.extract import Extract
 from pipeline.tasks.fill import Fill
 from pipeline.tasks.generate import Generate
+from pipeline.tasks.instructed import InstructedExtract
 from pipeline.tasks.tagged import TaggedExtract
 from pipeline.tasks.task import Task
 
@@ -30,7 +31,7 @@ def make_task(settings: Settings, model: Model | None) -> Task:
     if model.tags:
         return TaggedExtract(model, settings.ask_all)
     if settings.task == "extract":
-        return AskedExtract(model, settings.ask_all, settings.seq_length)
+        return (AdaptedExtract if model.tuned else InstructedExtract)(model, settings.ask_all, settings.seq_length)
     if settings.task == "fill":
         return Fill(model, settings.keys, settings.grounded, settings.max_value_tokens, settings.seq_length)
     sampling = Sampling(

@@ -20,7 +20,7 @@ COUNTING = "one, two, three, four, five,"
 def runner(request):
     if request.param == "vllm":
         request.getfixturevalue("vllm")
-    settings = Settings("generate", request.param, SMALL_MODEL, seq_length=512, max_new_tokens=8)
+    settings = Settings("generate", request.param, SMALL_MODEL, seq_length=1024, max_new_tokens=8)
     with patch.dict(os.environ), Runner(settings) as started:  # vLLM sets variables that later tests would inherit
         yield started
 
@@ -109,11 +109,12 @@ def test_grounded_values_come_with_their_spans(runner):
     assert [text[span["char_start"] : span["char_end"]] for span in row["spans"].values()] == ["Zürich", "12"]
 
 
-def test_an_untuned_model_extracts_and_a_sentence_past_the_context_costs_one_status(runner):
-    steps = [("Bake for 20 minutes.",), ("🍲" * 160 + " bake 5 minutes " + "🍲" * 160,)]
-    records = [Record("", n, "", steps=step) for n, step in enumerate(steps)]
-    good, long = runner.run(records, replace(runner.settings, task="extract", ask_all=True)).to_pylist()
+def test_an_untuned_model_extracts_timers_and_a_step_past_the_context_costs_one_status(runner):
+    steps = [("Heat the oven to 200°C.", "Bake the pie for 20 minutes."), ("🍲" * 900 + " bake 5 minutes",)]
+    records = [Record("", n, "", language="en", steps=step) for n, step in enumerate(steps)]
+    good, long = runner.run(records, replace(runner.settings, task="extract")).to_pylist()
     assert (good["status"], long["status"]) == ("ok", "partial")
+    assert (good["measures"][1]["action"]["text"], good["measures"][1]["heat"]) == ("Bake", 0)
     assert [(m["seconds_min"], m["found_by"]) for m in long["measures"]] == [(300, "rules")]
 
 

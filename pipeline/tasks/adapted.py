@@ -1,4 +1,4 @@
-"""extract with a causal model, which is asked about each span that the rules are unsure of."""
+"""extract with a stored adapter (`question_format` 1), which is asked about each span that the rules are unsure of."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ from pipeline.measures.types import Measure, Proposal, Selection, Stray
 from pipeline.model.locate import Model
 from pipeline.records import Record
 from pipeline.tagging.tokens import overlap
-from pipeline.tasks import instructions, questions
+from pipeline.tasks import questions
 from pipeline.tasks.extract import Extract, Findings
 
 _ANSWER_OF = {code: answer for answer, code in questions.CODES.items()}
@@ -22,13 +22,12 @@ _STRAY_HEAD_START = 4.0  # most strays in training are measures that were left o
 _QUOTE_WORDS = 5  # how far before its stray a quote may start
 
 
-class AskedExtract(Extract):
-    quick = False
-
+class AdaptedExtract(Extract):
     def __init__(self, model: Model, ask_all: bool, seq_length: int | None) -> None:
         super().__init__()
-        self.tuned, self.ask_all = model.tuned is not None, ask_all
-        self.head_starts = model.tuned.manifest["head_starts"] if model.tuned else {}
+        assert model.tuned
+        self.ask_all = ask_all
+        self.head_starts = model.tuned.manifest["head_starts"]
         self.version = f"{model.label} + {self.version}" + ", asking all" * ask_all
         self.version += f", context {seq_length}" if seq_length else ""
 
@@ -64,8 +63,6 @@ class AskedExtract(Extract):
             verdict = questions.verdict(item)
             lead = self.head_starts.get(questions.standing(item, language), _HEAD_STARTS[item.confidence])
         bias = tuple(lead * (answer == verdict) for answer in allowed)
-        if not self.tuned:
-            return instructions.prompt(steps, item, Sampling(choices=allowed, bias=bias))
         sampling = Sampling(choices=tuple(questions.CODES[answer] for answer in allowed), bias=bias)
         return Prompt(questions.question(steps, item), (Turn(sampling),))
 

@@ -1,4 +1,4 @@
-"""How a causal model's answers are applied. The answers are given here, to reach each case."""
+"""How a stored adapter's answers are applied. The answers are given here, to reach each case."""
 
 from collections import Counter
 from dataclasses import replace

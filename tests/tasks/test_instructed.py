@@ -1,0 +1,54 @@
+"""How an instruction-tuned model is asked, and its answers applied. The answers are given here, to reach each case."""
+
+import re
+from collections import Counter
+
+from pipeline.engines.types import Answer
+from pipeline.model.locate import Model
+from pipeline.records import Record
+from pipeline.tasks.instructed import InstructedExtract
+
+TASK = InstructedExtract(Model("any"), ask_all=False, seq_length=None)
+
+
+def parse(steps, *texts):
+    record = Record("", 0, "", language="en", steps=tuple(steps))
+    state, (prompt,) = TASK.select(record)
+    for turn, text in zip(prompt.turns, texts, strict=True):
+        assert text in turn.sampling.choices or re.fullmatch(turn.sampling.pattern, text)
+    return TASK.parse(record, state, [Answer(texts)], Counter())
+
+
+def test_quotes_get_their_places_and_a_device_its_last_setting():
+    steps = [
+        "Heat the oven to 200°C.",
+        "Melt the butter over low heat.",
+        "Fill the pie. Bake it 30 minutes, until set.",
+    ]
+    time = parse(steps, ' "bake",', ' "pie",', ' "until set",', " oven")["measures"][2]
+    assert [time[name]["text"] for name in ("action", "food", "until")] == ["Bake", "pie", "until set"]
+    assert (steps[2][time["food"]["char_start"] :][:3], time["heat"], time["seconds_min"]) == ("pie", 0, 1800)
+
+
+def test_only_words_of_the_step_can_be_said():
+    _, (prompt,) = TASK.select(Record("", 0, "", language="en", steps=("Bake the pie 30 minutes.",)))
+    action, food, *_ = (turn.sampling.pattern for turn in prompt.turns)
+    assert re.fullmatch(food, ' "the pie",') and not re.fullmatch(food, ' "the cake",')
+    assert re.fullmatch(action, " null,") and not re.fullmatch(action, ' "Bake the",')
+
+
+def test_a_role_is_asked_only_where_the_rules_guess_and_no_answer_drops_a_figure():
+    row = parse(["Zork the rice for 5 minutes."], " storage", ' "Zork",', " null,", " null,", " none")
+    assert [(m["role"], m["seconds_min"], m["action"]) for m in row["measures"]] == [("storage", 300, None)]
+
+
+def test_a_change_by_an_amount_is_not_asked_about():
+    assert TASK.select(Record("", 0, "", language="en", steps=("Lower the oven by 30 degrees.",)))[1] == []
+
+
+def test_a_recipe_is_one_prompt_unless_it_is_long():
+    def prompts(count):
+        return TASK.select(Record("", 0, "", language="en", steps=("Bake the pie for 30 minutes.",) * count))[1]
+
+    assert [len(prompts(count)) for count in (8, 25)] == [1, 3]
+    assert sum(len(prompt.turns) for prompt in prompts(25)) == 25 * 4
