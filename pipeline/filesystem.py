@@ -109,7 +109,7 @@ def walk(uri: str, hidden_folders: bool = True) -> Listing:
     if is_local(uri):
         _walk_local(shown(uri), listing, frozenset(), hidden_folders)
     else:
-        hidden = {}
+        hidden: dict[str, None] = {}
         for entry in _list_s3(uri) if uri.startswith("s3://") else _list_gcs(uri):
             if not hidden_folders and (folder := _HIDDEN_FOLDER.search(entry.uri, len(uri))):
                 hidden[entry.uri[: folder.end()]] = None

@@ -97,8 +97,8 @@ class Settings:
 
     @property
     def read_options(self) -> ReadOptions:
-        wants_text = self.task != "extract"
-        return ReadOptions(self.steps_field, self.text_field, wants_text, self.encoding, self.id_field, self.keep)
+        wants_text, keep = self.task != "extract", tuple(dict.fromkeys(self.keep))
+        return ReadOptions(self.steps_field, self.text_field, wants_text, self.encoding, self.id_field, keep)
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():

@@ -40,10 +40,8 @@ def files_to_read(inputs: Inputs, output: Output, options: ReadOptions) -> list[
 
 def find_leftovers(inputs: Inputs, output: Output, unread: set[str], hoped_for: set[str]) -> Leftovers:
     """`unread` files kept their earlier rows in this run, and a dry run takes those `hoped_for` to hold recipes."""
-    leftovers, absent = (
-        Leftovers(),
-        [uri for uri, parts in output.holders.items() if parts and uri not in inputs.sources],
-    )
+    leftovers = Leftovers()
+    absent = [uri for uri, parts in output.holders.items() if parts and uri not in inputs.sources]
     if not absent:
         return leftovers
     readable = {uri for uri in inputs.sources if uri in hoped_for or (uri not in unread and _has_recipe(uri, output))}

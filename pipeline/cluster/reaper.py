@@ -18,13 +18,8 @@ _LOOK_SECONDS = 1.0
 @contextmanager
 def watching() -> Iterator[None]:
     """Whatever this process starts meanwhile is ended afterwards."""
-    here = psutil.Process()
-    command = [
-        sys.executable,
-        "-P",
-        __file__,
-        *(str(process.pid) for process in (here, *here.children(recursive=True))),
-    ]
+    earlier = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    command = [sys.executable, "-P", __file__, *(str(process.pid) for process in earlier)]
     quiet = subprocess.DEVNULL
     # In a session of its own, so that the Ctrl-C that is meant for the command does not reach it.
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True):

@@ -104,12 +104,11 @@ def _read(source: Source, stream: BinaryIO, options: ReadOptions) -> Iterator[Re
         if not source.good_before or good > HELD_BACK:
             yield from held[:-1]
             del held[:-1]
-    if last_error and (last_error == stop or _ends_in_mid_line(stream, last_error)):
-        fault = last_error
-    else:
-        fault = stop if errors > source.errors_before else None
+    fault = stop if errors > source.errors_before else None  # such as a member of an archive that has broken since
     if not good:
         fault = first_error or "it holds no recipe"
+    elif last_error and (last_error == stop or _ends_in_mid_line(stream, last_error)):
+        fault = last_error
     if fault and good < source.good_before:
         notice = Notice("spared", source.uri, fault, max(errors, 1))
         yield Reading(source.uri, None, source.size, notices=(notice,))

@@ -84,8 +84,9 @@ class Inputs:
         with open(filesystem.shown(uri), "rb") as pipe, filesystem.naming(tempfile.gettempdir()):
             self._copies.append(copy := tempfile.NamedTemporaryFile(prefix="recipe-measures-"))  # noqa: SIM115
             shutil.copyfileobj(pipe, copy)
-            copy.seek(0)
-        version = hashlib.file_digest(copy.file, "sha256").hexdigest()[:32]  # type: ignore[arg-type]
+            copy.flush()
+        with open(copy.name, "rb") as content:
+            version = hashlib.file_digest(content, "sha256").hexdigest()[:32]
         self.add(Source(uri, os.path.getsize(copy.name), version, named=True, copy=filesystem.absolute(copy.name)))
 
 

@@ -25,7 +25,7 @@ class History:
             self._runs.update(dict.fromkeys(signs[not in_full :: 2], self._names.setdefault(run, run)))
 
     def dated(self, rows: pa.Table) -> pa.Table:
-        runs = [self._run] * len(rows)
+        runs: list[str | None] = [self._run] * len(rows)
         if self._runs:
             runs = [next((self._runs[s] for s in signs if s in self._runs), self._run) for signs in _signs(rows)]
         return rows.set_column(rows.schema.get_field_index("run"), "run", pa.array(runs, pa.string()))

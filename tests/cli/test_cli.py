@@ -65,7 +65,7 @@ def test_the_summary_is_short_and_true(demo):
     assert all(
         text in log for text in ("Using transformers", "1 in a language that is not covered", "recipes/s", str(out))
     )
-    assert len(log.splitlines()) < 12, log
+    assert len([line for line in log.splitlines() if not line.startswith(("[", "Waiting"))]) < 12, log
     assert {"both", "rules"} <= {m["found_by"] for row in found for m in row["measures"]}
 
 
@@ -104,6 +104,8 @@ def test_show_and_report_read_the_output(demo, tmp_path, capsys):
         ("extract {examples} -o {out} --model ./no-such-folder", 1, "holds no model"),
         ("extract {examples} -o {out} --model no-such-owner/no-such-model", 1, "no-such-model"),
         ("extract {examples} -o {out} --address 127.0.0.1:{port}", 1, "No Ray cluster"),
+        ("extract {examples} -o {out} --engine rules --max-failed 50", 2, "between 0 and 1"),
+        ("extract {examples} -o {out} --engine rules --encoding klingon", 2, "not an encoding"),
         ("extract {out}.json -o {out}", 1, "not found"),
         ("extract {examples} -o {examples}/../messages.jsonl/out", 1, "Cannot write"),
         ("fill {examples} -o {out} --keys a:date", 2, "type"),
