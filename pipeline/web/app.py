@@ -138,7 +138,7 @@ def build(arguments: dict[str, Any]) -> Any:
 
 def application(settings: Settings, text_model: str | None, access: Access, nodes: Cluster) -> Any:
     model, pool = find_model(settings), plan_pool(settings.engine_options, settings.workers, nodes)
-    general = text_model or (settings.model if model and not model.adapter else None)
+    general = text_model or (settings.model if model and not model.tuned else None)
     engine = "auto" if settings.engine == "rules" else settings.engine
     text_options = replace(settings.engine_options, engine=engine)
     text_pool = plan_pool(text_options, settings.workers, nodes)
