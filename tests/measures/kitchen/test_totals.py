@@ -3,11 +3,11 @@
 import pytest
 
 from pipeline.measures import select
-from pipeline.measures.kitchen.totals import totals
+from pipeline.measures.kitchen import work_out
 
 
-def totals_of(text):
-    return totals([p.measure for p in select([text]).proposals if p.keep])
+def totals_of(text, complete=True):
+    return work_out([text], "en", [p.measure for p in select([text]).proposals if p.keep], set(), complete)
 
 
 @pytest.mark.parametrize(
@@ -19,6 +19,8 @@ def totals_of(text):
         ("Grill 8 minutes for rare, 10 for medium.", "cook", 480, 480),
         ("Fry a few minutes. Bake 10 minutes.", "cook", 600, None),
         ("Roast 20 minutes per pound.", "cook", 1200, None),
+        ("Fry 6 minutes per batch.", "cook", 360, None),
+        ("Cook 2 minutes per pancake.", "cook", 120, None),
         ("Knead 5 minutes. Bake 10 minutes.", "prep", 300, 300),
         ("Rest 10 minutes. Chill at least 1 hour.", "wait", 4200, None),
         ("Chill 8 hours or overnight.", "wait", 28800, 28800),
@@ -39,6 +41,13 @@ def test_times(text, role, low, high):
         ("Bake at 180-200°C.", 180),
         ("Bake in a hot oven (230°C).", 230),
         ("Bake in a moderate oven.", None),
+        ("Heat the oven to 160C fan/180C.", 180),
+        ("Heat the oven to 180C/160C fan.", 180),
+        ("Heat the oven to 160C fan/gas 4.", 180),
+        ("Heat the oven to 160C fan.", 160),
+        ("Heat the oven to 350°F (175°C).", 176.7),
+        ("Heat a fan oven to 160C. Any other oven needs 180C.", 180),
+        ("Den Backofen auf 160 °C Umluft (180 °C Ober-/Unterhitze) vorheizen.", 180),
     ],
 )
 def test_oven(text, celsius):
@@ -46,5 +55,13 @@ def test_oven(text, celsius):
 
 
 def test_nothing_known_is_null():
-    names = [f"{role}_seconds_{end}" for role in ("cook", "prep", "wait") for end in ("min", "max")]
-    assert totals([]) == dict.fromkeys(["oven_celsius", *names])
+    names = [f"{role}_seconds_{end}" for role in ("cook", "prep", "wait", "elapsed") for end in ("min", "max")]
+    assert totals_of("Serve.") == dict.fromkeys(["oven_celsius", *names]) | {"oven_stages": [], "overnight": False}
+
+
+def test_an_incomplete_row_has_no_maxima():
+    text = "Knead 5 minutes. Rest 10 minutes. Bake at 200°C for 20 minutes."
+    whole = totals_of(text)
+    maxima = {f"{name}_seconds_max": n * 60 for name, n in (("prep", 5), ("wait", 10), ("cook", 20), ("elapsed", 35))}
+    assert maxima.items() <= whole.items()
+    assert totals_of(text, complete=False) == whole | dict.fromkeys(maxima)
