@@ -1,8 +1,8 @@
 """Reads recipes and texts from files of any supported shape."""
 
 from pipeline.sources.charsets import check_encoding, text_of
-from pipeline.sources.names import is_default_id, is_ignored, why_ignored
-from pipeline.sources.plain import looks_like_list
+from pipeline.sources.formats.plain import looks_like_list
+from pipeline.sources.names import is_ignored, why_ignored
 from pipeline.sources.reader import read_records, records_from_value
 
 READERS_VERSION = 2  # raise it when some file would give other records: the next run then reads all files again
@@ -10,7 +10,6 @@ READERS_VERSION = 2  # raise it when some file would give other records: the nex
 __all__ = [
     "READERS_VERSION",
     "check_encoding",
-    "is_default_id",
     "is_ignored",
     "looks_like_list",
     "read_records",

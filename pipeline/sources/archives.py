@@ -19,11 +19,24 @@ Member = tuple[str, Callable[[], BinaryIO]]  # its name, and how to open it
 
 _MAGIC = re.compile(
     rb"(?P<gzip>\x1f\x8b)|(?P<xz>\xfd7zXZ\0)|(?P<bzip2>BZh\d1AY&SY)|(?P<zip>PK\x03\x04|PK\x05\x06)"
-    rb"|(?P<parquet>PAR1[\x00-\x1f])|(?P<zstd>\x28\xb5\x2f\xfd)"
+    rb"|(?P<parquet>PAR1[\x00-\x1f])|(?P<zstd>\x28\xb5\x2f\xfd|\x50\x2a\x4d\x18)"
 )
-DECOMPRESSORS: dict[str, Callable[[Any], Any]] = {"gzip": gzip.open, "xz": lzma.open, "bzip2": bz2.open}
 _UTF8_NAME = 0x800
 _ENCRYPTED = 0x1
+
+
+def _open_zstd(packed: BinaryIO) -> Any:
+    import pyarrow as pa
+
+    return pa.CompressedInputStream(pa.PythonFile(packed, "r"), "zstd")
+
+
+_DECOMPRESSORS: dict[str, Callable[[Any], Any]] = {
+    "gzip": gzip.open,
+    "xz": lzma.open,
+    "bzip2": bz2.open,
+    "zstd": _open_zstd,
+}
 
 
 def container_of(head: bytes) -> str | None:
@@ -35,16 +48,15 @@ def container_of(head: bytes) -> str | None:
 
 def decompressed(kind: str, head: bytes, rest: IO[bytes], allowance: Allowance) -> BinaryIO:
     packed = Rejoined(head, rest)
-    return metered(DECOMPRESSORS[kind](io.BufferedReader(packed, HEAD_SIZE)), lambda: packed.consumed, allowance)
+    return metered(_DECOMPRESSORS[kind](io.BufferedReader(packed, HEAD_SIZE)), lambda: packed.consumed, allowance)
 
 
-def zip_members(stream: BinaryIO, allowance: Allowance) -> Iterator[Member]:
-    with zipfile.ZipFile(stream) as archive:
-        if {"[Content_Types].xml", "META-INF/manifest.xml"} & set(archive.namelist()):
-            raise NotRecipes("an office document", "save a spreadsheet as CSV")
-        for info in archive.infolist():
-            if not info.is_dir():
-                yield _zip_name(info), partial(_open_zip_member, archive, info, allowance)
+def zip_members(archive: zipfile.ZipFile, allowance: Allowance) -> Iterator[Member]:
+    if {"[Content_Types].xml", "META-INF/manifest.xml"} & set(archive.namelist()):
+        raise NotRecipes("an office document", "save a spreadsheet as CSV or .xlsx")
+    for info in archive.infolist():
+        if not info.is_dir():
+            yield _zip_name(info), partial(_open_zip_member, archive, info, allowance)
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:

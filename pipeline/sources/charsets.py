@@ -3,60 +3,31 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
 from pipeline.errors import UsageError
 from pipeline.sources import limits
 from pipeline.sources.entries import Unreadable
 
-ERRORS = "recipe-measures-windows-1252"
-
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# What chardet may choose from. Of two that it cannot tell apart, the earlier is taken.
+_ENCODINGS = (
+    *("windows-1252", "mac-roman", "cp850", "windows-1250", "iso-8859-2", "windows-1251", "koi8-r", "cp866"),
+    *("windows-1253", "windows-1254", "windows-1255", "windows-1256", "windows-1257", "cp874"),
+    *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
 )
-# Excel's "CSV (Macintosh)" and "CSV (MS-DOS)" give themselves away by their degree sign.
-_DEGREE_SIGNS = (
-    (re.compile(rb"\d ?\xc2?[\xb0\xba]"), "utf-8"),
-    (re.compile(rb"\d ?\xa1 ?[CF]\b"), "mac-roman"),
-    (re.compile(rb"\d ?\xf8 ?[CF]\b"), "cp850"),
+_SHOWN = {"cp932": "shift-jis"}  # Windows' form of it
+# chardet weighs letters, and is blind to signs: to it `350°F`, `350¡F` and `350øF` are equally likely.
+_COOKS_SIGNS = re.compile(
+    r"(?<=\d)\s?[°º](?=\s?[CFcf]\b|[ -@])|(?<![^\s\d(\"-])[¼½¾](?=[ -~])(?![CF]\b)"
+    r"|(?<=[ \da-z])[–—](?=[ \d]|[a-z]{2})|(?<=[a-z])’(?=[a-z])|(?<=\d)\xa0|(?<= )«(?=[^«»]{1,80}»)"
+    r"|(?<=[ -~])»(?=[ .,])|(?<=[Ss]aut)é|(?<=[Pp]ur)é|(?<=[Cc]r)è|(?<=alape)ñ"
 )
-_STRAY_RUN = re.compile("[\udc80-\udcff]{4,}")
+_STRAY = re.compile("[\udc80-\udcff]")
+_AS_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """Reads what is not UTF-8 as Windows-1252, so that a file joined from both kinds reads too."""
-    assert isinstance(error, UnicodeDecodeError)
-    if error.encoding != "utf-8":
-        return "\ufffd", error.end
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(ERRORS, _as_windows_1252)
-
-
-def encoding_of(head: bytes) -> str:
-    if not head.isascii():
-        for mark, encoding in _MARKS:
-            if head.startswith(mark):
-                return encoding
-    start = head[:200]
-    if b"\0" in start:
-        even, odd = start[0::2].count(0), start[1::2].count(0)
-        if max(even, odd) > len(start) / 4 > 8 * min(even, odd):
-            return "utf-16-be" if even > odd else "utf-16-le"
-    if head.isascii():
-        return "utf-8"
-    try:
-        codecs.utf_8_decode(head)  # lets the head end inside a character
-    except UnicodeDecodeError:
-        return next((encoding for sign, encoding in _DEGREE_SIGNS if sign.search(head)), "utf-8")
-    return "utf-8"
 
 
 def check_encoding(name: str) -> None:
@@ -68,21 +39,66 @@ def check_encoding(name: str) -> None:
 
 def text_of(data: bytes, encoding: str | None = None) -> str:
     """A whole file, decoded as any input is."""
-    return data.decode(encoding or encoding_of(data), ERRORS).removeprefix("\ufeff")
+    return "".join(decoded([data], encoding, lambda _: None)).removeprefix("\ufeff")
+
+
+def decoded(chunks: Iterable[bytes], given: str | None, found: Callable[[str], object]) -> Iterator[str]:
+    """Text, chunk by chunk. The encoding is settled by the first chunk that is not plain ASCII, however late."""
+    chunks = iter(chunks)
+    for chunk in chunks:
+        if chunk.isascii() and b"\0" not in chunk[:200] and not (given and b"\x1b" in chunk):
+            yield chunk.decode()
+            continue
+        chunk += next(chunks, b"")
+        encoding = _encoding_of(chunk, given)
+        if not encoding.startswith("utf-8"):
+            found(_SHOWN.get(encoding, encoding))
+        # Windows-1252 is read as the stray bytes of UTF-8, so that a file joined from both kinds reads too.
+        is_mixed = not given and encoding in ("utf-8", "utf-8-sig", "windows-1252")
+        errors = "surrogateescape" if is_mixed else "replace" if encoding.startswith(("utf-16", "utf-32")) else "strict"
+        decoder = codecs.getincrementaldecoder("utf-8" if is_mixed else encoding)(errors)
+        try:
+            while True:
+                text = decoder.decode(chunk, final=not chunk)
+                if is_mixed and _STRAY.search(text):
+                    found("windows-1252")
+                    text = text.translate(_AS_WINDOWS_1252)
+                yield text
+                if not chunk:
+                    return
+                chunk = next(chunks, b"")
+        except UnicodeError:
+            raise Unreadable(f"the text is not valid {encoding}; name its encoding with --encoding") from None
+
+
+def _encoding_of(sample: bytes, given: str | None) -> str:
+    """A byte-order mark, or text that is UTF-8, leaves no doubt. So `given` can serve a folder of mixed files."""
+    if not sample.startswith(_MARKS[1:]) and b"\0" not in sample[:200]:
+        text = codecs.utf_8_decode(sample, "surrogateescape")[0]
+        strays = len(_STRAY.findall(text))
+        sound = len(text) - len(text.encode("ascii", "ignore")) - strays
+        if sound > 2 * strays and not (given and strays):
+            return "utf-8"
+    return given if given and not sample.startswith(_MARKS) else _guess(sample[: limits.MIB // 8])
+
+
+def _guess(sample: bytes) -> str:
+    import chardet
+
+    guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_ENCODINGS, compat_names=False)
+    odds = {codecs.lookup(name).name: guess["confidence"] for guess in guesses if (name := guess["encoding"])}
+    unusual = len(sample) - len(sample.decode("ascii", "ignore"))
+
+    def merit(encoding: str) -> float:
+        signs = len(_COOKS_SIGNS.findall(sample.decode(encoding, "replace"))) / (unusual or 1)
+        return odds[codecs.lookup(encoding).name] + signs / 2 + 0.01 * (encoding == _ENCODINGS[0])
+
+    return max((name for name in _ENCODINGS if codecs.lookup(name).name in odds), key=merit, default="utf-8")
 
 
 def is_binary(text: str) -> bool:
     start = text[:1024]
     return start.startswith("%PDF") or len(_CONTROL.findall(start)) > len(start) / 50
-
-
-def check_script(head: bytes, encoding: str) -> None:
-    """Refuses Cyrillic, Greek or CJK text in a legacy encoding, which Windows-1252 would turn to nonsense."""
-    if head.isascii() or encoding.startswith(("utf-16", "utf-32")):
-        return
-    runs = _STRAY_RUN.findall(head.decode("utf-8", "surrogateescape"))
-    if len(runs) >= 3 and sum(map(len, runs)) > len(head) / 10:
-        raise Unreadable("the text is not in UTF-8, UTF-16 or Windows-1252; save the file as UTF-8")
 
 
 def lines_of(text: TextIO) -> Iterator[tuple[int, str | None]]:

@@ -1,7 +1,7 @@
 """Finds the recipes in a parsed JSON value: the value itself, a list, a JSON-LD graph, or an API's envelope."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pipeline.records import ReadOptions
 from pipeline.sources import limits
@@ -11,6 +11,7 @@ from pipeline.sources.recipes import entry_of, entry_of_text
 from pipeline.sources.values import Fields, kind_of
 
 _RECIPE_TYPE = re.compile(r"(?<![a-z])recipe(?![a-z])", re.IGNORECASE)
+_RATINGS = frozenset({"aggregateRating", "review"})
 
 
 def recipes_in(value: object, options: ReadOptions) -> list[Entry]:
@@ -18,9 +19,29 @@ def recipes_in(value: object, options: ReadOptions) -> list[Entry]:
     if isinstance(value, str):
         return [entry_of_text(value, options)] if options.wants_text else []
     try:
-        return _search(value, options, 0, by_hint=True)
+        entries = _search(value, options, 0, by_hint=True)
+        return list(without_stubs(entries)) if len(entries) > 1 else entries
     except Unreadable as problem:
         return [Entry(error=str(problem))]
+
+
+def without_stubs(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """A rating widget writes a second Recipe beside the real one, with only its name and its stars."""
+    before = stub = None
+    for entry in entries:
+        if stub and not _stands_for(stub, entry):
+            yield stub
+        stub = None
+        if not entry.is_stub:
+            yield (before := entry)
+        elif not (before and _stands_for(entry, before)):
+            stub = entry
+    if stub:
+        yield stub
+
+
+def _stands_for(stub: Entry, recipe: Entry) -> bool:
+    return not recipe.is_stub and (stub.title or "").casefold() in (recipe.title or "").casefold()
 
 
 def why_not(value: object, options: ReadOptions) -> Entry:
@@ -36,6 +57,8 @@ def why_not(value: object, options: ReadOptions) -> Entry:
 
 def is_other_node(value: object) -> bool:
     """JSON-LD lists a page's author and breadcrumbs beside its recipe. Those are not failed recipes."""
+    if isinstance(value, list):  # some sites nest the lists of their `@graph`
+        return bool(value) and all(isinstance(node, dict) and is_other_node(node) for node in value)
     return isinstance(value, dict) and ("@type" in value or "@id" in value or "@graph" in value)
 
 
@@ -57,7 +80,8 @@ def _search(value: object, options: ReadOptions, depth: int, by_hint: bool) -> l
         fields = {**fields, "recipes": None}  # searching it again would double the work at every level
     types = fields.get("@type")
     if types is not None and _RECIPE_TYPE.search(str(types)):
-        return [entry_of(fields, layout, options)]
+        is_stub = not (layout.has_content or layout.ingredients) and not _RATINGS.isdisjoint(fields)
+        return [entry_of(fields, layout, options)._replace(is_stub=is_stub)]
     if layout.steps or layout.numbered_steps or (layout.ingredients and layout.title):
         return [entry_of(fields, layout, options)]
     if layout.text and (types is None or options.text_field):
@@ -84,7 +108,7 @@ def _among(items: list[object], options: ReadOptions, depth: int, by_hint: bool)
         return []
     entries = []
     for index, (item, inside) in enumerate(zip(items, found, strict=True)):
-        if inside or not is_other_node(item):
+        if inside or not (is_other_node(item) or (item == [] and depth)):
             entries += inside or _hinted(item, options) or [why_not(item, options).at(f"element {index}")]
     return entries
 

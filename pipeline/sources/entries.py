@@ -14,6 +14,7 @@ class Entry(NamedTuple):
     declared: tuple[str | None, str | None, str | None] = (None, None, None)
     kept: tuple[tuple[str, str | None], ...] = ()
     lacks: tuple[str, ...] = ()
+    is_stub: bool = False  # a schema.org Recipe that holds only a rating
 
     def at(self, place: str) -> "Entry":
         """Says where an error is."""

@@ -13,15 +13,26 @@ from pipeline.sources.values import plain_name
 _STEPS = (
     *("recipeinstructions", "directions", "instructions", "steps", "method"),
     *("recipedirections", "recipesteps", "cookingdirections", "cookinginstructions", "preparationsteps"),
+    # Spoonacular, WP Recipe Maker, TheMealDB and Cookmate
+    *("analyzedinstructions", "instructionsflat", "strinstructions", "recipetext"),
     *("direction", "instruction", "zubereitung", "anleitung", "bereiding", "bereidingswijze", "étapes"),
     *("instrucciones", "preparación", "mododepreparo", "preparazione", "procedimento", "instruktioner"),
     *("fremgangsmåde", "fremgangsmåte", "préparation", "preparation"),
 )
-_ID = ("id", "recipeid", "idmeal")
-_TITLE = ("title", "name", "recipename", "recipetitle", "headline", "titel", "titre", "título", "titolo")
+_ID = ("recipeid", "idmeal")
+_TITLE = ("title", "name", "recipename", "recipetitle", "headline", "strmeal", "titel", "titre", "título", "titolo")
 _LANGUAGE = ("language", "inlanguage", "lang")
-_URL = ("url", "sourceurl", "orgurl", "recipeurl", "link")
-_INGREDIENTS = ("ingredients", "recipeingredient", "recipeingredients", "ingredientlines", "zutaten", "ingrédients")
+_URL = ("url", "sourceurl", "orgurl", "recipeurl", "link", "weblink", "strsource")
+_INGREDIENTS = (
+    "ingredients",
+    "recipeingredient",
+    "recipeingredients",
+    "ingredientlines",
+    "zutaten",
+    "ingrédients",
+    "ingredientsflat",
+    "extendedingredients",
+)
 _TEXT = ("text", "prompt", "message")
 _HINTS = ("title", "recipename", "servings", "recipeyield", "cooktime", "preptime", "totaltime", "cuisine")
 _NUMBERED_STEP = re.compile(r"(?:step|directions?|instructions?)(\d{1,3})")
@@ -81,7 +92,7 @@ def _layout(names: tuple[str, ...], options: ReadOptions) -> Layout:
     numbered = () if steps else find(*(plain for _, plain in numbers))
     text = () if not options.wants_text else chosen(options.text_field) if options.text_field else find(*_TEXT)
     return Layout(
-        id=chosen(options.id_field) if options.id_field else ("id",) if "id" in names else find(*_ID),
+        id=chosen(options.id_field) if options.id_field else ("id",) if "id" in names else find("id") or find(*_ID),
         title=find(*_TITLE),
         language=find(*_LANGUAGE),
         url=find(*_URL),

@@ -5,7 +5,11 @@ MIB = 1 << 20
 RECORD_SIZE = 32 * MIB  # characters of one stored record; a Paprika recipe embeds its photos
 TEXT_SIZE = 2_000_000  # characters in one recipe's steps, or in one text
 STEPS = 10_000
-NESTING = 100  # JSON lists and objects inside one another
+LINES = 50_000  # of one recipe in plain text or Markdown
+COLUMNS = 1_000  # of a sheet; those beyond are not looked at
+REPAIR_SIZE = 500_000  # characters of broken JSON that are worth mending
+NESTING = 100  # lists, objects or elements inside one another, in JSON, YAML or XML
+HTML_NESTING = 1_000
 BLANK_LINES = 2_000_000  # in a row; a spreadsheet can save about half as many
 STRAY_ELEMENTS = 10_000  # elements of a JSON array that may come before its first recipe
 
@@ -22,4 +26,4 @@ def record_too_large() -> str:
 
 
 def nested_too_deep() -> str:
-    return f"the JSON is nested deeper than the limit of {NESTING} levels"
+    return f"the data is nested deeper than the limit of {NESTING} levels"

@@ -4,14 +4,16 @@ import re
 from urllib.parse import unquote
 
 JSON_LINES = frozenset({"jsonl", "ndjson", "jsonlines"})
-JSON = JSON_LINES | {"json", "jsonld", "paprikarecipe"}
+JSON = JSON_LINES | {"json", "jsonld", "paprikarecipe", "crumb"}
 TABLES = frozenset({"csv", "tsv", "tab"})
 PAGES = frozenset({"html", "htm", "xhtml"})
-PROSE = frozenset({"txt", "text", "md", "markdown", ""})
-PACKED = frozenset({"parquet", "pq", "zip", "paprikarecipes", "tar", "tgz", "txz"})
+YAML = frozenset({"yaml", "yml"})
+MARKDOWN = frozenset({"md", "markdown"})
+PROSE = MARKDOWN | {"txt", "text", ""}
+PACKED = frozenset({"parquet", "pq", "zip", "paprikarecipes", "tar", "tgz", "txz", "tzst", "xlsx", "xlsm"})
 DATA = JSON | TABLES | PACKED  # a file with such a name is damaged, not foreign, where it cannot be read
 
-_COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
+_COMPRESSED = (".gz", ".xz", ".bz2", ".zst", ".zstd")
 _IGNORED_SUFFIX = re.compile(
     "jpe?g|jfif|png|gif|webp|avif|hei[cf]|bmp|tiff?|ico|svg|psd|mp[34]|m4[av]|mov|avi|mkv|webm|wav|ogg|flac"
     "|pdf|docx?|pptx?|woff2?|ttf|otf|eot|css|js|map|pyc?|sh|exe|dll|so|lnk|crc|swp|tmp|bak|part|crdownload"
@@ -63,16 +65,6 @@ def default_id(path: str) -> str:
 
 def member_path(archive: str, name: str) -> str:
     return f"{stem_of(archive)}/{name}"
-
-
-def is_default_id(record_id: str, uri: str, record: int | None) -> bool:
-    """Whether a stored row's id is the one that its file's name gives."""
-    # Any `!` may be part of a name, or stand before a member's; and `~2` may be either too.
-    path = path_of(uri)
-    outer, mark, member = path.rpartition("!")
-    paths = [path, *([member_path(outer.rpartition("!")[2], member)] if mark else [])]
-    stems = {default_id(name) for path in paths for name in (path, re.sub(r"~\d+$", "", path))}
-    return any(record_id == f"{stem}#{record}" or (record_id == stem and not record) for stem in stems)
 
 
 def _split(path: str) -> tuple[str, str]:

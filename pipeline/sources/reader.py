@@ -14,9 +14,9 @@ from pipeline.records import Note, ReadOptions, Record
 from pipeline.sources import archives, limits, names
 from pipeline.sources.documents import is_other_node, recipes_in, why_not
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable, valid_utf8
-from pipeline.sources.formats import read_text_file
-from pipeline.sources.parquet import read_parquet
-from pipeline.sources.recipes import entry_of_text
+from pipeline.sources.formats import excel
+from pipeline.sources.formats.choice import read_text_file
+from pipeline.sources.formats.parquet import read_parquet
 from pipeline.sources.streams import HEAD_SIZE, Allowance, seekable_copy
 from pipeline.sources.values import as_builtin
 
@@ -41,14 +41,11 @@ def read_records(
 
 
 def records_from_value(value: object, uri: str, options: ReadOptions) -> list[Record]:
-    """The records in a parsed JSON value: one recipe, a list of them, or a string that is the method."""
-
-    def entries_of(item: object) -> list[Entry]:
-        return [entry_of_text(item, options)] if isinstance(item, str) else recipes_in(item, options)
+    """The records in a parsed JSON value: one recipe, a list of them, or a recipe as text."""
 
     value = as_builtin(value)
     if isinstance(value, list):
-        found = [entries_of(item) for item in value]
+        found = [_entries_of(item, options) for item in value]
         is_json_ld = any(inside and is_other_node(item) for item, inside in zip(value, found, strict=True))
         entries = [
             entry
@@ -57,11 +54,22 @@ def records_from_value(value: object, uri: str, options: ReadOptions) -> list[Re
             for entry in inside or [why_not(item, options)]
         ]
     else:
-        entries = entries_of(value) or [why_not(value, options)]
+        entries = _entries_of(value, options) or [why_not(value, options)]
     if options.id_field:  # a run counts such records in its summary, but a call has none
         lack = f"no id in a field {options.id_field!r}"
         entries = [entry if entry.id or entry.error else entry._replace(error=lack) for entry in entries]
     return list(_keyed(entries, uri, names.path_of(uri)))
+
+
+def _entries_of(value: object, options: ReadOptions) -> list[Entry]:
+    if not isinstance(value, str) or options.wants_text:
+        return recipes_in(value, options)
+    from pipeline.sources.formats.prose import read_prose
+
+    try:
+        return read_prose(value, options)
+    except (Unreadable, NotRecipes) as problem:
+        return [Entry(error=str(problem))]
 
 
 class _Input:
@@ -89,22 +97,31 @@ class _Input:
         head = stream.read(HEAD_SIZE)
         kind = archives.container_of(head)
         if kind is None:
-            yield from _keyed(read_text_file(head, stream, path, self._options, named), uri, path, must_hold=True)
+            yield from self._text(head, stream, uri, path, named)
         elif kind == "parquet":
             with self._seekable(head, stream) as file:
                 yield from _keyed(read_parquet(file, self._options), uri, path, must_hold=True)
         elif depth >= limits.ARCHIVE_DEPTH:
             raise Unreadable(f"archives are nested deeper than the limit of {limits.ARCHIVE_DEPTH}")
-        elif kind in archives.DECOMPRESSORS:
-            content = archives.decompressed(kind, head, stream, self._unpacking())
-            yield from self._layer(content, uri, path, named, depth + 1)
         elif kind == "tar":
             yield from self._members(archives.tar_members(head, stream, self._unpacking()), uri, path, depth)
         elif kind == "zip":
-            with self._seekable(head, stream) as file:
-                yield from self._members(archives.zip_members(file, self._unpacking()), uri, path, depth)
+            with self._seekable(head, stream) as file, zipfile.ZipFile(file) as archive:
+                if excel.is_workbook(archive):
+                    entries = excel.read_workbook(file, archive, self._unpacking(), self._options)
+                    yield from _keyed(entries, uri, path, must_hold=True)
+                else:
+                    yield from self._members(archives.zip_members(archive, self._unpacking()), uri, path, depth)
         else:
-            raise Unreadable(f"{kind} compression is not supported; unpack the file, or use gzip")
+            content = archives.decompressed(kind, head, stream, self._unpacking())
+            yield from self._layer(content, uri, path, named, depth + 1)
+
+    def _text(self, head: bytes, stream: BinaryIO, uri: str, path: str, named: bool) -> Iterator[Record]:
+        encodings: list[str] = []
+        entries = read_text_file(head, stream, path, self._options, named, encodings.append)
+        yield from _keyed(entries, uri, path, must_hold=True)
+        if encodings:
+            self._note(Note(uri, "encoding", encodings[0]))
 
     def _members(self, members: Iterator[archives.Member], uri: str, path: str, depth: int) -> Iterator[Record]:
         found = False

@@ -4,30 +4,32 @@ from pipeline.records import ReadOptions
 from pipeline.sources.declared import declared_in
 from pipeline.sources.entries import Entry, Unreadable, valid_utf8
 from pipeline.sources.fields import Layout, layout_of, missing_field
-from pipeline.sources.html_text import strip_markup
+from pipeline.sources.markup import strip_markup
 from pipeline.sources.steps import check_size, list_in_cell, read_steps
 from pipeline.sources.values import Fields, kind_of, scalar, verbatim, without_credentials
 
-_INGREDIENT_KEYS = ("originalText", "original_text", "display", "text", "note", "name")
+_INGREDIENT_KEYS = ("originalText", "original", "original_text", "display", "text", "note", "name")
 
 
-def entry_of(fields: Fields, layout: Layout, options: ReadOptions) -> Entry:
+def entry_of(fields: Fields, layout: Layout, options: ReadOptions, is_clean: bool = False) -> Entry:
+    """`is_clean` says that the markup is gone already, so that what is left of `<` is text."""
     own_id, title, url = _label(fields, layout.id), _label(fields, layout.title), _label(fields, layout.url)
     steps: tuple[str, ...] = ()
     text = error = None
     try:
+        title = title and (strip_markup(title).strip() or None)
         if options.wants_text:
             text = _text(fields, layout, options)
         elif options.steps_field and not layout.has_content:
             error = missing_field(fields, options)
         else:
-            steps = _steps(fields, layout)
+            steps = _steps(fields, layout, is_clean)
     except Unreadable as problem:
         error = str(problem)
     lacks_id = options.id_field and not own_id and options.id_field not in layout.lacks
     return Entry(
         id=own_id,
-        title=(strip_markup(title).strip() or None) if title else None,
+        title=title,
         language=_label(fields, layout.language),
         url=url and without_credentials(url),
         steps=steps,
@@ -39,13 +41,16 @@ def entry_of(fields: Fields, layout: Layout, options: ReadOptions) -> Entry:
     )
 
 
+def entry_from(fields: Fields, options: ReadOptions, is_clean: bool = False) -> Entry:
+    """The entry for the fields that a format's reader has gathered."""
+    return entry_of(fields, layout_of(fields, options), options, is_clean)
+
+
 def entry_of_text(text: str, options: ReadOptions) -> Entry:
-    """A bare string: the text itself, or a recipe's method."""
-    blank = entry_of({}, layout_of((), options), options)._replace(error=None)
+    """A bare string, for `fill` or `generate`."""
+    blank = entry_from({}, options)
     try:
-        if options.wants_text:
-            return blank._replace(text=_checked_text(text, "text"))
-        return blank._replace(steps=read_steps(text, "text"))
+        return blank._replace(text=_checked_text(text, "text"), error=None)
     except Unreadable as problem:
         return blank._replace(error=str(problem))
 

@@ -3,16 +3,19 @@
 import ast
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from pipeline.sources import limits
 from pipeline.sources.entries import Unreadable, valid_utf8
-from pipeline.sources.html_text import strip_markup
+from pipeline.sources.markup import strip_markup
 from pipeline.sources.values import kind_of, plain_name
 
 _SECTION_KEYS = ("itemlistelement", "steps", "instructions", "directions", "items", "item")
 _TEXT_KEYS = ("text", "instruction", "direction", "step", "description", "displaytext", "content", "body", "@value")
 _LINE_BREAK = re.compile(r"[\r\n]+")
+# A site that prints its list of steps as one string leaves `pastry.,Chill`.
+_JOINING_COMMA = re.compile(r"(?:(?<=[.!。])|(?<=\.\)))\s?,(?=[^\sa-z])|(?<=[a-z]{5}\.), (?=[A-Z][a-z])")
 _LIST_START = re.compile(r"""\s*(?:\[\s*(?:["'{\]]|null\b|None\b)|c\(")""")
 _LITERAL = re.compile(r"""\s*+(?:("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|None|nan|NA)\s*+,?""", re.DOTALL)
 _UNKNOWN_ESCAPE = re.compile(r"""(\\[\\'"nrtxuU])|\\""")
@@ -24,7 +27,9 @@ def read_steps(value: object, field: str, keep_markup: bool = False) -> tuple[st
         check_size(len(value), field)
         value = list_in_cell(value, field)
     if isinstance(value, str):
-        text = _real_breaks(value if keep_markup else strip_markup(value))
+        text = real_breaks(value if keep_markup else strip_markup(value))
+        if plain_name(field) == "recipeinstructions" and "\n" not in text.strip():
+            text = _JOINING_COMMA.sub("\n", text)
         steps = [step for line in _LINE_BREAK.split(text) if (step := line.strip())]
     else:
         steps = list(_flatten(value, field, 0))
@@ -62,6 +67,18 @@ def list_in_cell(text: str, field: str) -> object:
     return items
 
 
+def unquoted(cell: str) -> object:
+    """R writes a list of one step without its `c()`, and one of none as `character(0)`."""
+    if cell.strip() in ("NA", "character(0)"):
+        return None
+    match = _LITERAL.fullmatch(cell.strip()) if cell.startswith('"') else None
+    return [_literal(match[1])] if match and match[1] and not re.search(r"\\[xuU]", cell) else cell
+
+
+def is_step_key(name: str) -> bool:
+    return plain_name(name) in (*_TEXT_KEYS, *_SECTION_KEYS, "name")
+
+
 def _literal(quoted: str) -> str:
     escaped = _UNKNOWN_ESCAPE.sub(lambda match: match[1] or "\\\\", quoted)
     return str(ast.literal_eval(escaped.replace("\n", "\\n").replace("\r", "\\r")))
@@ -75,7 +92,7 @@ def _flatten(value: object, where: str, depth: int) -> Iterator[str]:
     elif isinstance(value, str):
         yield value
     elif isinstance(value, list | tuple):
-        for index, item in enumerate(value):
+        for index, item in enumerate(_in_order(value)):
             if isinstance(item, str):
                 yield item
             else:
@@ -86,6 +103,13 @@ def _flatten(value: object, where: str, depth: int) -> Iterator[str]:
         raise Unreadable(f"{where!r} is {kind_of(value)}; it must be text, or a list of texts")
 
 
+def _in_order(steps: Sequence[Any]) -> Sequence[object]:
+    """Crouton stores steps in any order, and numbers them."""
+    if all(isinstance(step, dict) and "isSection" in step and type(step.get("order")) is int for step in steps):
+        return sorted(steps, key=lambda step: step["order"])
+    return steps
+
+
 def _step_object(value: dict[object, object], where: str, depth: int) -> Iterator[str]:
     fields = {plain_name(str(key)): item for key, item in value.items()}
     is_section = "Section" in str(fields.get("@type"))
@@ -93,8 +117,10 @@ def _step_object(value: dict[object, object], where: str, depth: int) -> Iterato
     parts = next((key for key in _SECTION_KEYS if fields.get(key)), None)
     if parts and (is_section or text is None or parts != "itemlistelement"):
         yield from _flatten(fields[parts], f"{where}.{parts}", depth + 1)
+    elif fields.get("issection") is True or fields.get("type") == "group":  # Crouton's and WP Recipe Maker's headings
+        return
     elif text is not None:
-        yield _real_breaks(text)
+        yield real_breaks(text)
     elif is_section:
         return
     elif isinstance(name := fields.get("name"), str) and not fields.keys() & {"instruction", *_SECTION_KEYS}:
@@ -107,6 +133,6 @@ def _step_object(value: dict[object, object], where: str, depth: int) -> Iterato
         raise Unreadable(f"{where!r} is an object with no 'text' field; it must be text, or a list of texts")
 
 
-def _real_breaks(text: str) -> str:
+def real_breaks(text: str) -> str:
     """Some apps store a line break as a backslash and an `n`."""
     return text if "\n" in text else text.replace("\\r\\n", "\n").replace("\\n", "\n")

@@ -4,7 +4,7 @@ import io
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any, BinaryIO, cast
+from typing import IO, Any, BinaryIO, TextIO, cast
 
 from pipeline.errors import StorageError
 from pipeline.sources import limits
@@ -29,6 +29,24 @@ class Rejoined(io.RawIOBase):
         buffer[: len(data)] = data
         self.consumed += len(data)
         return len(data)
+
+
+class _Encoded(io.RawIOBase):
+    def __init__(self, chunks: Iterator[str]) -> None:
+        self._chunks = filter(None, chunks)
+        self._held = io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not (size := self._held.readinto(buffer)):
+            self._held = io.BytesIO(next(self._chunks, "").encode(errors="replace"))
+        return size or self._held.readinto(buffer)
+
+
+def text_stream(chunks: Iterator[str], newline: str | None) -> TextIO:
+    return io.TextIOWrapper(io.BufferedReader(_Encoded(chunks), HEAD_SIZE), "utf-8", newline=newline)
 
 
 class Allowance:

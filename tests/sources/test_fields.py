@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from pipeline.records import ReadOptions
-from pipeline.sources import is_default_id, records_from_value
-from tests.support.readers import LINE, RECIPE, STEPS, assert_outcomes, outcomes, parquet, read, zipped
+from pipeline.sources import records_from_value
+from tests.support.readers import RECIPE, STEPS, assert_outcomes, outcomes, parquet, read
 
 
 def parsed(value, **options):
@@ -97,11 +97,3 @@ def test_a_record_says_which_named_fields_it_lacks():
     assert outcomes(records) == ["ok", "ok"]
     assert [(r.id, r.own_id, r.lacks) for r in records] == [("a#0", False, ("sku", "how")), ("a#1", False, ("sku",))]
     assert_outcomes(parsed([RECIPE, {**RECIPE, "sku": 4}], id_field="sku"), ["'sku'", "ok"])
-
-
-def test_default_ids_are_known_again_from_a_stored_row():
-    inner = zipped(("recipe.json", LINE))
-    data = zipped(("Tart/recipe.json", LINE), ("a", LINE), ("a", LINE), ("7.zip", inner), ("b.jsonl", f"{LINE}\n" * 2))
-    records = read(data, "my%20export.zip") + read(RECIPE, "wow!.json") + read({**RECIPE, "id": "x"})
-    assert [is_default_id(r.id, r.source_uri, r.record) for r in records] == [True] * 7 + [False]
-    assert [record.own_id for record in records] == [False] * 7 + [True]

@@ -29,7 +29,6 @@ LD = json.dumps({"@type": "Recipe", "recipeInstructions": STEPS})
         (page('{"@type": "WebSite"}', "{oops", LD), ["ok"]),
         (page(LD, f"//<![CDATA[\n{LD}\n//]]>"), ["ok"]),
         (page(LD[:-3]), ["JSON-LD is broken at line 2"]),
-        ('<html><p itemprop="recipeInstructions">Boil.</p>', ["microdata"]),
     ],
 )
 def test_pages(text, expected):

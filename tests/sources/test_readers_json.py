@@ -3,7 +3,8 @@ import json
 import pytest
 
 from pipeline.records import ReadOptions
-from pipeline.sources import json_cursor, records_from_value
+from pipeline.sources import records_from_value
+from pipeline.sources.formats import json_cursor
 from tests.support.readers import LINE, RECIPE, STEPS, assert_outcomes, outcomes, read
 
 HOW_TO = [{"@type": "HowToStep", "name": "A heading", "text": step} for step in STEPS]

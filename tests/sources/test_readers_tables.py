@@ -71,7 +71,6 @@ def test_windows_1252_far_into_a_file():
         ("dish,kind\nTea,method\nRice,boiled\n", ["--steps-field"]),
         ("steps,Steps\na,b\n", ["two columns"]),
         (HEADER, ["no records"]),
-        ((HEADER + "Чай,Варить пять минут\n" * 3).encode("cp1251"), ["save the file as UTF-8"]),
     ],
 )
 def test_bad_tables(text, expected):

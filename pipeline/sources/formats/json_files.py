@@ -8,10 +8,10 @@ from typing import TextIO
 from pipeline.records import ReadOptions
 from pipeline.sources import limits
 from pipeline.sources.charsets import lines_of
-from pipeline.sources.documents import is_other_node, recipes_in, why_not
+from pipeline.sources.documents import is_other_node, recipes_in, why_not, without_stubs
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable
 from pipeline.sources.fields import layout_of
-from pipeline.sources.json_cursor import Cursor, parse, syntax_error
+from pipeline.sources.formats.json_cursor import Cursor, parse, syntax_error
 
 _START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*["}]|\[\s*"[^"\n]*"\s*[,\]])')
 
@@ -66,7 +66,10 @@ def read_small(text: str, options: ReadOptions) -> list[Entry]:
 
 def read_document(text: TextIO, options: ReadOptions) -> Iterator[Entry]:
     """One value, or several in a row. An array is streamed."""
-    cursor = Cursor(text)
+    return without_stubs(_values(Cursor(text), options))
+
+
+def _values(cursor: Cursor, options: ReadOptions) -> Iterator[Entry]:
     found = False
     foreign: NotRecipes | None = None
     while cursor.peek():

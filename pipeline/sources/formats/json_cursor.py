@@ -1,11 +1,12 @@
 """Steps through JSON text of any size, one value at a time.
 
-The standard parser does the parsing. Streaming parsers stop for good at the first fault and hold a string of any
-length; this carries on after a broken or oversized value, and knows its line.
+The standard parser does the parsing. ijson stops for good at the first fault, a NaN or a raw line break, and holds a
+string of any length; this carries on after a broken or oversized value, and knows its line.
 """
 
 import json
 import re
+from collections import Counter
 from typing import TextIO
 
 from pipeline.sources import limits
@@ -15,6 +16,7 @@ _CHUNK = 1 << 18
 _DECODER = json.JSONDecoder(strict=False)  # sites leave raw line breaks and tabs in strings
 _SPACE = re.compile(r"[\s\ufeff\x1a\x1e]*")
 _STRUCTURE = re.compile(r'"|\[+|\{+|\]+|\}+|,')
+_PROSE_AS_NAME = re.compile(r'[{,] ?"(?:[^" ]*+ ){2}[^"]*+": ')
 _STRING_BODY = re.compile(r'(?:[^"\\]++|\\.)*+', re.DOTALL)
 
 
@@ -24,6 +26,25 @@ def parse(text: str) -> object:
     if (rest := _after_space(text, end)) < len(text):
         raise json.JSONDecodeError("Unexpected text after the value", text, rest)
     return value
+
+
+def repaired(text: str) -> object:
+    """Slightly broken JSON as it was meant. None where it is cut off, or where mending it would lose text."""
+    import json_repair
+
+    if len(text) > limits.REPAIR_SIZE or not text.rstrip().endswith(("}", "]")):
+        return None
+    try:
+        value = json_repair.loads(text, skip_json_loads=True)
+    except (ValueError, RecursionError):
+        return None
+    if _too_deep(value):
+        return None
+    mended = json.dumps(value, ensure_ascii=False)
+    # After a stray quote, the rest of a step may have been taken for a field's name, or dropped.
+    figures = [re.findall(r"\d+", re.sub(r"\\u[0-9a-fA-F]{4}", "", form)) for form in (text, mended)]
+    is_whole = not Counter(figures[0]) - Counter(figures[1]) and not _PROSE_AS_NAME.search(mended)
+    return value if is_whole else None
 
 
 def syntax_error(error: json.JSONDecodeError, line: int, column: int) -> str:

@@ -1,0 +1,74 @@
+"""Excel workbooks: each sheet that has a column of steps, a row at a time."""
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from datetime import time, timedelta
+from itertools import chain, islice
+from typing import Any, BinaryIO
+
+from pipeline.records import ReadOptions
+from pipeline.sources import limits, tables
+from pipeline.sources.entries import Entry, Unreadable
+from pipeline.sources.streams import Allowance, check_ratio
+from pipeline.sources.values import verbatim
+
+_LAST_ROW = 1 << 20
+
+
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    return "xl/workbook.xml" in archive.namelist()
+
+
+def read_workbook(
+    file: BinaryIO, archive: zipfile.ZipFile, allowance: Allowance, options: ReadOptions
+) -> Iterator[Entry]:
+    from defusedxml import DefusedXmlException
+
+    for part in archive.infolist():  # zipfile reads no more of a part than its stated size
+        if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or part.flag_bits & 1:
+            raise Unreadable("the workbook is not packed as Excel packs it; open it and save it again")
+        check_ratio(part.file_size, part.compress_size)
+        allowance.spend(part.file_size)
+    try:
+        yield from _sheets(file, options)
+    except (SyntaxError, LookupError, TypeError, AttributeError, ValueError) as error:  # openpyxl has none of its own
+        if isinstance(error, DefusedXmlException) or isinstance(error.__cause__, DefusedXmlException):
+            raise Unreadable("the workbook declares XML entities, which are refused") from None
+        raise Unreadable(f"the workbook is damaged ({error.__cause__ or error})") from None
+
+
+def _sheets(file: BinaryIO, options: ReadOptions) -> Iterator[Entry]:
+    import openpyxl
+
+    warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
+    book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    headers = []
+    for sheet in book.worksheets:
+        rows = _rows(sheet)
+        top = list(islice(rows, tables.ROWS_ABOVE_HEADER))
+        headers.append(header := tables.find_header([("", top)], options))
+        if header.layout.has_content:
+            below = (row for row in chain(top, rows) if row[0] > header.last_line)
+            yield from tables.read_rows(below, header, options, f"sheet {sheet.title!r}, row")
+    if headers and not any(header.layout.has_content for header in headers):
+        yield from tables.read_rows([], max(headers, key=lambda header: len(header.layout.used)), options)
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    sheet.reset_dimensions()  # many programs state them wrongly
+    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+        if number > _LAST_ROW:
+            raise Unreadable(f"the sheet has more than Excel's limit of {_LAST_ROW:,} rows")
+        if cells := ["" if value is None else _text(value) for value in row[: limits.COLUMNS]]:
+            yield number, cells
+
+
+def _text(value: object) -> str:
+    from openpyxl.utils.escape import unescape
+
+    if isinstance(value, time):
+        value = timedelta(hours=value.hour, minutes=value.minute, seconds=value.second)
+    if isinstance(value, timedelta):
+        return f"{value.total_seconds() / 60:g} minutes"
+    return unescape(value) if isinstance(value, str) else verbatim(value) or ""

@@ -1,0 +1,188 @@
+"""Finds the title, the stated times and the method in a recipe that is written for people."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from pipeline.sources import headings
+from pipeline.sources.declared import time_fields
+from pipeline.sources.values import Fields, plain_name
+from pipeline.sources.wrapping import unwrapped
+
+_LABEL = (
+    r"(?:prep(?:aration)?|cook(?:ing)?|bak(?:e|ing)|total|active|inactive|additional|rest(?:ing)?|chill(?:ing)?"
+    r"|hands.on|stand(?:ing)?|cool(?:ing)?|ris(?:e|ing)|marinat(?:e|ing)) time|ready in|servings?|serves|yields?|makes"
+    r"|(?:arbeits|vorbereitungs|zubereitungs|koch|back|ruhe|gesamt)zeit|portionen|temps (?:de \w+|total)"
+    r"|tiempo (?:de \w+|total)|tempo (?:d[ei] \w+|totale?)|\w{3,14}tijd"
+)
+_WITH_COLON = (
+    "prep|cook|total|time|active|préparation|cuisson|preparation|course|cuisine|category|categories|author|source|url"
+    "|calories|difficulty|keywords?|tags|title|id"
+)
+_FACT = re.compile(rf"\b(?:({_LABEL})\b ?:?|({_WITH_COLON}) ?:) *", re.IGNORECASE)
+_FIGURE = re.compile(r"(?:about |approx\.? |ca\.? |~)?[\d¼½¾]|PT\d", re.IGNORECASE)
+_BULLET = re.compile(r"^[-*•‣▢□☐◦·+] *(?=[^\d\s]|\d.*\w)")
+_INLINE_HEADING = re.compile(r"([^:：]{2,30})[:：] *(\S.*)")
+
+
+class Line(NamedTuple):
+    text: str  # trimmed; empty between paragraphs
+    level: int = 0  # of a heading, from 1
+
+
+class Outline(NamedTuple):
+    fields: Fields  # `directions`, `ingredients`, and the title and facts that it has
+    sections: frozenset[str]  # those that have a heading
+
+
+def outlines(lines: Sequence[Line]) -> Iterator[Outline]:
+    """One for each recipe: a new one starts at a top heading that has a method under it."""
+    starts, title, has_method = [0], None, False
+    for at, line in enumerate(lines):
+        section = headings.section_of(line.text)
+        if line.level == 1 and not section and has_method:
+            title = at
+        elif section == "method":
+            starts += [] if title is None else [title]
+            title, has_method = None, True
+    return (_outline(lines[start:end]) for start, end in pairwise([*starts, len(lines)]))
+
+
+def has_parts(lines: Sequence[Line]) -> bool:
+    """Whether there is more to a text than its method."""
+    filled = [line for line in lines if line.text]
+    sections = [_section(line.text)[0] for line in filled]
+    if "ingredients" in sections or (filled and filled[0].level == 1):
+        return True
+    opening = []
+    for line, section in zip(filled, sections, strict=True):
+        if section == "method":
+            return True
+        if _is_instruction(line.text):
+            break
+        opening.append(_BULLET.sub("", line.text))
+    return (
+        len(opening) < len(filled) and (any(map(_facts, opening)) or sum(map(headings.is_ingredient, opening)) >= 2)
+    ) or (sum(bool(_facts(line.text)) for line in filled) >= 2 and "method" in sections)
+
+
+def facts_in(lines: Sequence[str]) -> Fields:
+    """`Prep Time: 10 mins`, and the like. A site often puts the figure on the line below."""
+    facts: Fields = {}
+    for line, below in pairwise([*lines, ""]):
+        for label, value in _facts(line).items():
+            value = value or (below if _FIGURE.match(below) and len(below) <= 40 else "")
+            if value and (_FIGURE.match(value) or not time_fields([label])):
+                facts.setdefault("prep time" if plain_name(label) == "preparation" else label, value)
+    return facts
+
+
+def _facts(line: str) -> dict[str, str]:
+    line = _BULLET.sub("", line)
+    if len(line) > 200 or not _FACT.match(line):
+        return {}
+    _, *parts = _FACT.split(line)
+    facts = {(a or b).lower(): value.strip(" |·•,;") for a, b, value in zip(*[iter(parts)] * 3, strict=True)}
+    # "Cook time will vary" and "Serves well with rice" are sentences.
+    return facts if ":" in line or all(not value or _FIGURE.match(value) for value in facts.values()) else {}
+
+
+def _section(line: str) -> tuple[headings.Section | None, str]:
+    """The section that a line starts, and the text that follows `Method:` on the same line."""
+    if section := headings.section_of(line):
+        return section, ""
+    match = _INLINE_HEADING.fullmatch(line)
+    if match and (section := headings.section_of(match[1])) in ("method", "ingredients"):
+        is_time = section == "method" and _FIGURE.match(match[2]) and len(match[2]) < 20
+        return (None, "") if is_time else (section, match[2])
+    return None, ""
+
+
+def _is_instruction(line: str) -> bool:
+    line = _BULLET.sub("", line)
+    if not line or _facts(line) or headings.is_ingredient(line):
+        return False
+    is_short = len(line.split()) < 4 and not headings.is_cooking([f"{line} 0°"])  # `Salt.`, `Olive oil.`
+    return headings.starts_step(line) or (headings.is_sentence(line) and not is_short) or _ORDER.match(line) is not None
+
+
+_ORDER = re.compile(
+    r"(?:pre-?heat|heat|mix|add|stir|bake|cook|boil|simmer|put|place|pour|let|combine|whisk|beat|fry|roast|bring|melt"
+    r"|rub|soak|chill) .*(?:\b(?:the|a|for|at|to|in|until|with)\b \S|\d ?(?:°|min))",
+    re.IGNORECASE,
+)
+
+
+def _outline(lines: Sequence[Line]) -> Outline:
+    marks = [_section(line.text) for line in lines]
+    sections = frozenset(section for section, _ in marks if section)
+    start = None if "method" in sections else _method_start(lines, [section for section, _ in marks])
+    parts: dict[str, list[str]] = {"intro": [], "ingredients": [], "method": [], "other": []}
+    part, depth = "intro", 0
+    for at, (line, (section, rest)) in enumerate(zip(lines, marks, strict=True)):
+        text = line.text
+        if at == start:
+            part = "method"
+        if section:
+            part, depth, text = section, line.level, rest
+            parts[part].append("")
+        elif parts["method"] and part != "method" and _resumes(line, part, depth):
+            part = "method"
+        if part == "method" and (_is_label(line) or (_facts(text) and not headings.ends_sentence(text))):
+            parts["other"].append(text)
+            text = ""
+        parts[part].append(text)
+    intro = list(filter(None, parts["intro"]))
+    facts = facts_in([*intro, *filter(None, parts["ingredients"]), *filter(None, parts["other"])])
+    title = next((line.text for line in lines if line.level and line.text in intro[:20]), None)
+    if not title and intro and len(intro[0]) <= 100 and not (_facts(intro[0]) or headings.is_ingredient(intro[0])):
+        title = None if intro[0].endswith((".", ":")) else intro[0]
+    ingredients = list(filter(None, parts["ingredients"])) or list(filter(headings.is_ingredient, intro))
+    return Outline(
+        {"title": title, **facts, "ingredients": ingredients, "directions": unwrapped(parts["method"])}, sections
+    )
+
+
+def _is_label(line: Line) -> bool:
+    if line.level and not headings.ends_sentence(line.text):  # `### Bake at 200°C` is a step
+        return not re.search(
+            r"\d", re.sub(r"^\D{0,8}\d+", "", line.text) if headings.starts_step(line.text) else line.text
+        )
+    return headings.is_step_number(line.text) or headings.is_subheading(line.text)
+
+
+def _resumes(line: Line, part: str, depth: int) -> bool:
+    """Whether the method goes on after a tip or a second list of ingredients."""
+    if part == "ingredients":
+        return _is_instruction(line.text)
+    return 0 < line.level <= depth and depth > 2
+
+
+def _method_start(lines: Sequence[Line], sections: Sequence[str | None]) -> int:
+    """Where a method with no heading starts: at the first instruction below the facts and the ingredients."""
+    after, run = 0, 0
+    for at, line in enumerate(lines):
+        text = _BULLET.sub("", line.text)
+        run = run + 1 if headings.is_ingredient(text) else run if not text else 0
+        if sections[at] == "ingredients" or (run >= 2 and "ingredients" not in sections):
+            after = at + 1
+            break
+    first = next(
+        (at for at in range(after, len(lines)) if _is_instruction(lines[at].text) and not lines[at].level), None
+    )
+    if first is None:  # steps with no full stops
+        listed = [at for at, line in enumerate(lines) if line.level or _facts(line.text) or _is_listed(line.text)]
+        return max([after - 1, *listed]) + 1
+    # The first instruction may have been wrapped.
+    while (
+        first > after and (above := lines[first - 1]).text and len(unwrapped([above.text, lines[first].text], True)) < 2
+    ):
+        if above.level or _facts(above.text) or _is_listed(above.text):
+            break
+        first -= 1
+    return first
+
+
+def _is_listed(line: str) -> bool:
+    return headings.is_ingredient(_BULLET.sub("", line))
