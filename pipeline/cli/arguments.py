@@ -39,7 +39,7 @@ def build_parser() -> Parser:
     for name in ("extract", "fill", "generate", "evaluate", "serve"):
         _add_engine(sub[name])
     for name in ("extract", "evaluate", "serve"):
-        sub[name].add_argument("--ask-all", action="store_true", help="ask the model even where the rules are sure")
+        sub[name].add_argument("--ask-all", action="store_true", help="have the model read every step")
     for name in ("extract", "fill", "generate", "serve"):
         sub[name].add_argument("--workers", type=_workers, metavar="MIN:MAX", help="how many engines to run")
         sub[name].add_argument("--address", metavar="RAY_ADDRESS", help="a cluster to join (default: a private Ray)")

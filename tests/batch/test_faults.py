@@ -60,6 +60,16 @@ def test_the_driver_is_killed_and_interrupted(many, tmp_path):
         (row["source_uri"], row["record"]) for row in expected
     ]
 
+    before = stamps(tmp_path)
+    with Tree(*COMMAND, *arguments, tmp_path, "--redo") as job:
+        job.until(lambda: stamps(tmp_path) != before)
+        job.process.kill()
+        job.finish(-signal.SIGKILL)
+    assert undated(rows(tmp_path)) == expected
+    (tmp_path / "_lease").unlink()
+    assert "Going on with the --redo" in run(*arguments, tmp_path).stderr
+    assert undated(rows(tmp_path)) == expected and last_run(tmp_path)["counts"]["ok"] > 0
+
 
 def test_a_worker_node_is_killed(many, ray_cluster, tmp_path):
     arguments, expected = many
@@ -93,7 +103,7 @@ def test_the_vllm_core_and_its_actor_are_killed(vllm, ray_cluster, tmp_path):
 
 def test_an_engine_that_keeps_dying_ends_the_job_and_keeps_finished_work(ray_cluster, tmp_path):
     # The first parcel needs no model, so it is finished before the engine has started.
-    plain = [{"title": str(number), "directions": ["Bake for 20 minutes."]} for number in range(125)]
+    plain = [{"title": str(number), "directions": ["Stir it all together and serve."]} for number in range(125)]
     (tmp_path / "in.jsonl").write_text(json_lines(plain + recipes(200)))
     out = tmp_path / "out"
     with Tree(*COMMAND, "extract", tmp_path / "in.jsonl", "-o", out, "--address", ray_cluster.address) as job:

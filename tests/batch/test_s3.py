@@ -8,7 +8,7 @@ import pytest
 
 from pipeline import filesystem
 from pipeline.errors import JobError
-from pipeline.model import adapter
+from pipeline.model import tagger
 from pipeline.model.locate import fetch, find_named
 from tests.support.jobs import Crash, crashing, extract, leave_ray_out, undated
 from tests.support.processes import COMMAND, Tree, run
@@ -43,8 +43,8 @@ def test_a_submitted_job_goes_from_bucket_to_bucket_through_vllm(vllm, s3, clust
     assert cluster.can_import("ray") and not cluster.can_import("pipeline")
     names = [*(f"dish {number}.json" for number in range(60)), "cut.json", "absent.json"]
     s3.put("kitchen/list.txt", "".join(f"s3://kitchen/in/{name}\n" for name in names).encode())
-    for name in adapter.FILES:
-        s3.put(f"kitchen/model/{name}", (adapter.DEFAULT / name).read_bytes())
+    for name in tagger.FILES:
+        s3.put(f"kitchen/model/{name}", (tagger.DEFAULT / name).read_bytes())
     job = ["python", "jobs/extract.py", "@s3://kitchen/list.txt", "-o", "s3://kitchen/out", "--engine", "vllm"]
     options = ("--working-dir", ".", "--runtime-env", "jobs/runtime-env.yaml")
     with cluster.submit(*job, "--model", "s3://kitchen/model", options=options) as submitted:

@@ -16,7 +16,7 @@ from ray.serve.schema import ServeDeploySchema
 
 from pipeline.cli.arguments import build_parser
 from pipeline.cluster.pool import DEFAULT_GPU_WORKERS
-from pipeline.model import adapter
+from pipeline.model import tagger
 from pipeline.settings import Settings
 
 ROOT = Path(__file__).parents[2]
@@ -150,10 +150,10 @@ def test_a_job_may_take_longer_to_start_than_pip_takes(name):
 
 
 @pytest.mark.parametrize("name", [CPU_ENV, GPU_ENV])
-def test_the_upload_keeps_the_adapter_and_drops_the_bulk(name):
+def test_the_upload_keeps_the_tagger_and_drops_the_bulk(name):
     excluded = _get_excludes(ROOT, load(name)["excludes"])
     assert all(excluded(ROOT / folder / "file") for folder in (".git", ".tools", ".venv", "docs", "out", "tests"))
-    needed = [ROOT / "jobs/extract.py", *(ROOT / "pipeline/model/adapter" / file for file in adapter.FILES)]
+    needed = [ROOT / "jobs/extract.py", *(ROOT / "pipeline/model/default" / file for file in tagger.FILES)]
     assert not any(map(excluded, needed))
 
 
