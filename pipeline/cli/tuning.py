@@ -23,7 +23,7 @@ def add_evaluate(parser: ArgumentParser) -> None:
 
 def add_train(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("labels", nargs="+", metavar="LABELS", help="labelled recipes (.jsonl), marked lines (.txt) or offsets (.tsv)")
+    add("labels", nargs="+", metavar="LABELS", help="recipes (.jsonl), marked text (.txt), offsets (.tsv), or an OUT")
     add("-o", "--output", required=True, metavar="DIR")
     add("--texts", nargs="+", default=[], metavar="INPUT", help="the recipes that offsets refer to")
     add("--from", dest="start_from", metavar="DIR|default", help="go on from a tagger, in place of a base")
@@ -57,6 +57,6 @@ def train(arguments: Namespace, settings: Settings) -> None:
 
     rate = arguments.learning_rate or (GOING_ON_RATE if arguments.start_from else Tuning.learning_rate)
     tuning = Tuning(arguments.base, arguments.layers, arguments.epochs, rate)
-    labels, rehearse = list(map(Path, arguments.labels)), list(map(Path, arguments.rehearse))
+    labels, rehearse = arguments.labels, arguments.rehearse
     train(labels, arguments.texts, Path(arguments.output), tuning, arguments.start_from, rehearse, arguments.force)
     print(f"Use it with --model {Path(arguments.output).absolute()}")

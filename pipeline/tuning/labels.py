@@ -1,4 +1,4 @@
-"""Labelled recipes: as JSON Lines, as marked text, or as offsets into recipes that are kept elsewhere."""
+"""Labelled recipes: JSON Lines, marked text, offsets into recipes that are kept elsewhere, or an output."""
 
 import csv
 import json
@@ -14,6 +14,7 @@ from pipeline.sources.fetch import read_all
 from pipeline.sources.listing import list_inputs
 from pipeline.tagging.head import LEVELS, NONE
 from pipeline.tuning.marked_text import KIND_OF, read_marked
+from pipeline.tuning.taught import from_output
 
 Span = tuple[int, int]
 
@@ -42,10 +43,13 @@ class Labelled:
     exhaustive: bool = True  # what has no label is no measure
 
 
-def read_labels(path: Path, texts: dict[str, Record] | None = None) -> list[Labelled]:
-    if not path.is_file():
-        raise UsageError(f"{path} is not a file.")
-    if path.suffix == ".tsv":
+def read_labels(name: str | Path, texts: dict[str, Record] | None = None) -> list[Labelled]:
+    path = Path(name)
+    if "://" in str(name) or path.is_dir():
+        recipes = from_output(str(name))
+    elif not path.is_file():
+        raise UsageError(f"{path} is neither a file of labels nor an output of extract.")
+    elif path.suffix == ".tsv":
         recipes = _from_offsets(path, texts or {})
     elif path.suffix == ".txt":
         recipes = read_marked(path)

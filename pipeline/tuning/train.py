@@ -33,12 +33,12 @@ _INSTEAD = "`train` makes taggers: tune one on the same labels instead, with --f
 
 
 def train(
-    paths: Sequence[Path],
+    paths: Sequence[str | Path],
     texts: Sequence[str],
     folder: Path,
     tuning: Tuning,
     start_from: str | None = None,
-    rehearse: Sequence[Path] = (),
+    rehearse: Sequence[str | Path] = (),
     force: bool = False,
 ) -> Model:
     """`rehearse` are labels that the model `start_from` has learnt already. Each epoch repeats a share of them."""
