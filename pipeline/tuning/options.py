@@ -7,8 +7,8 @@ from dataclasses import dataclass
 class Tuning:
     base: str = "ibm-granite/granite-embedding-107m-multilingual"
     layers: int = 6
-    epochs: int = 7
-    learning_rate: float = 3e-4
+    epochs: int = 6
+    learning_rate: float = 5e-4
     seed: int = 0
 
 
