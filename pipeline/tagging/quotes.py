@@ -10,6 +10,7 @@ from pipeline.tagging.tokens import Tokens, whole_words
 
 REACH = 128  # tokens on each side of a time
 LINK_SCALE = head.LINK_WIDTH**-0.5
+_SLIGHT = 0.1  # a quote with less of a chance is not looked for
 _LONGEST = (6, 30, 45)  # tokens of each kind of quote
 
 # An encoder knows little of distance, so each kind of quote learns a bias for each of these ways to lie from its time.
@@ -56,13 +57,23 @@ def find_quotes(
         :, places
     ].sum(1)
     found: list[Quote | None] = []
+    whole = tokens.steps[step]
     for kind, (unsaid, each) in enumerate(zip(own[head.UNSAID], scores, strict=True)):
-        if np.logaddexp.reduce(each) < unsaid:
+        chances = np.exp(each - np.logaddexp.reduce(each, initial=unsaid))
+        # A quote of several tokens shares its chance among them, so quotes are compared, and not tokens.
+        best, most, left = None, 1 - chances.sum(), chances.sum()
+        while left > max(most, _SLIGHT):
+            anchor = int(rows[chances.argmax()])
+            side = range(whole.start, time.start) if anchor < time.start else range(time.stop, whole.stop)
+            first, last = _extent(anchor, side, kind, tokens, logits)
+            inside = slice(*rows.searchsorted([first, last + 1]))
+            chance, chances[inside] = chances[inside].sum(), 0
+            best, most = ((first, last), chance) if chance > most else (best, most)
+            left -= chance
+        if best is None:
             found.append(None)
             continue
-        anchor, whole = int(rows[each.argmax()]), tokens.steps[step]
-        side = range(whole.start, time.start) if anchor < time.start else range(time.stop, whole.stop)
-        first, last = _extent(anchor, side, kind, tokens, logits)
+        first, last = best
         start, end = whole_words(text, tokens.starts[first], tokens.ends[last])
         found.append(Quote(start, end, text[start:end]) if any(map(str.isalnum, text[start:end])) else None)
     return found
