@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +11,9 @@ import pyarrow as pa
 
 from pipeline.engines.engine import Engine
 from pipeline.errors import JobError
+from pipeline.measures.kitchen.declared import read_declared
 from pipeline.records import Record
+from pipeline.store.schema import DECLARED
 from pipeline.tasks.task import Task
 
 _LARGE = 20_000  # characters: about ten milliseconds of the grammar
@@ -35,12 +38,8 @@ def identify(task: Task, records: Iterable[Record]) -> list[Item]:
 def select(task: Task, items: Iterable[Item]) -> None:
     for item in items:
         if not item.record.error and not item.known:
-            try:
+            with _contained(item):
                 item.state, item.prompts = task.select(item.record)
-            except JobError:
-                raise
-            except Exception as error:  # one record in millions must not end every rerun at the same place
-                item.record = replace(item.record, error=f"a fault in recipe-measures: {error!r}")
 
 
 async def infer(engine: Engine, items: Sequence[Item]) -> None:
@@ -54,10 +53,15 @@ def parse(task: Task, items: Iterable[Item], counts: Counter[str]) -> list[dict[
     copied = [name for name in Record.__slots__ if name in blank and name != "text"]
     rows = []
     for item in items:
+        results: dict[str, Any] = {}
+        with _contained(item):
+            if any(item.record.declared) and DECLARED[0] in blank:
+                declared = (read_declared(text, item.record.language) for text in item.record.declared)
+                results.update(zip(DECLARED, declared, strict=True))
+            if not item.record.error and not item.known:
+                results |= task.parse(item.record, item.state, item.answers, counts)
         row = blank | {name: getattr(item.record, name) for name in copied}
-        row |= {"status": "error", "fingerprint": item.fingerprint, "extractor": task.version}
-        if not item.record.error and not item.known:
-            row |= task.parse(item.record, item.state, item.answers, counts)
+        row |= {"status": "error", "fingerprint": item.fingerprint, "extractor": task.version} | results
         counts["records"] += 1
         counts["reused" if item.known else row["status"]] += 1
         rows.append(row)
@@ -82,6 +86,17 @@ async def run(task: Task, engine: Engine | None, records: Iterable[Record], coun
     rows = await asyncio.to_thread(parsed) if is_large else parsed()
     counts.update(own)
     return rows
+
+
+@contextmanager
+def _contained(item: Item) -> Iterator[None]:
+    """One record in millions must not end every rerun at the same place, so a fault of ours becomes its error."""
+    try:
+        yield
+    except JobError:
+        raise
+    except Exception as error:
+        item.record = replace(item.record, error=f"a fault in recipe-measures: {error!r}")
 
 
 def _blank(column: pa.DataType) -> Any:

@@ -1,8 +1,9 @@
 """extract by the rules alone, and what it shares with the models: from a recipe's measures to its row."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline import measures
@@ -45,15 +46,31 @@ class Extract:
         causes = ["the language is not one that we list"] if unlisted else []
         causes += filter(None, [found.error, _left_unread(record.steps, [*selection.unread, *found.unread])])
         counts.update(measures=len(found.measures), uncovered_language=int(unlisted))
-        return kitchen.work_out(record.steps, selection.language, found.measures, found.in_oven, not causes) | {
+        linked = _ended_by_changes(record.steps, selection.language, found.measures)
+        return kitchen.work_out(record.steps, selection.language, linked, found.in_oven, not causes) | {
             "status": "partial" if causes else "ok" if has_steps else "no_directions",
             "error": "; ".join(causes) or None,
-            "measures": list(map(to_row, found.measures)),
+            "measures": list(map(to_row, linked)),
         }
 
 
 def by_the_rules(selection: Selection, error: str | None = None) -> Findings:
     return Findings([proposal.measure for proposal in selection.proposals if proposal.keep], error=error)
+
+
+def _ended_by_changes(steps: Sequence[str], language: str | None, found: Sequence[Measure]) -> Sequence[Measure]:
+    """After "lower the oven by 40°C" its last figure no longer holds, whatever a model says."""
+    at_oven_heat = {
+        n: found[m.heat] for n, m in enumerate(found) if m.heat is not None and found[m.heat].role == "oven"
+    }
+    if not at_oven_heat:
+        return found
+    changes = [(c.step, c.char_start) for c in measures.oven_changes(steps, language) if not c.conditional]
+    ended = list(found)
+    for n, heat in at_oven_heat.items():
+        if bisect(changes, (heat.step, heat.char_end)) < bisect(changes, (found[n].step, found[n].char_start)):
+            ended[n] = replace(found[n], heat=None)
+    return ended
 
 
 def _left_unread(steps: Sequence[str], unread: Sequence[Unread]) -> str | None:

@@ -109,3 +109,9 @@ def test_a_window_that_was_not_read_leaves_the_rules_and_a_partial_row(runner):
 def test_the_rules_alone_leave_the_timers_null():
     (row,) = pipeline.extract("Bake the tart at 200°C for 35 minutes, until golden.", engine="rules")
     assert [(m.action, m.food, m.until, m.heat) for m in row.measures] == [(None,) * 4] * 2
+
+
+def test_a_change_by_an_amount_ends_the_ovens_setting_and_still_gives_a_stage(runner):
+    row = extract(runner, "Bake the loaf at 230°C for 10 minutes.", "Reduce the oven by 30°C. Bake for 25 minutes.")
+    assert [heat for *_, heat in timers(row)] == ["230°C", None]
+    assert [stage["celsius"] for stage in row["oven_stages"]] == [230, 200]

@@ -1,6 +1,5 @@
 """The shipped tagger's accuracy: on recipes of our own that it was not trained on, and on the scoring sets."""
 
-
 import pytest
 
 from pipeline.runtime.runner import Runner
