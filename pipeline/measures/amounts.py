@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pipeline.measures.languages.wordlists import Unit
 from pipeline.measures.numbers import PARTS, Number, read_number, read_part
 from pipeline.measures.sentences import Sentence
+from pipeline.measures.text import is_unspaced
 
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800, "month": 2592000, "year": 31536000}
 _SIXTIETHS = {"hour": "minute", "minute": "second"}
@@ -24,8 +25,8 @@ class Amount(NamedTuple):
 
 
 def read_amount(s: Sentence, number: Number) -> Amount | None:
-    if s.words[number.end] == ":":
-        return _with_colons(s, number)
+    if s.words[number.end] == ":" and (amount := _with_colons(s, number)):
+        return amount
     found = unit_after(s, number)
     if found is None:
         return None
@@ -34,6 +35,8 @@ def read_amount(s: Sentence, number: Number) -> Amount | None:
         return None
     if number.value is None:
         return Amount(end, None, name)
+    if number.in_words and number.value < 1 and size < 1:  # "a fuego medio media hora"
+        return None
     if name in _SIXTIETHS and (written := _DECIMAL.fullmatch(s.words[number.end - 1])):
         if written[3] == "30":  # "1.30 h" is how a clock writes it
             return Amount(end, int(number.value) * 60 + 30, _SIXTIETHS[name])
@@ -50,7 +53,8 @@ def read_alone(s: Sentence, i: int) -> Amount | None:
     end, (name, size, alone) = unit
     if alone or (any(s.starts(key, end) for key, _ in PARTS) and not s.starts("short_unit", i)):
         return _with_parts(s, Amount(end, size, name))
-    return None
+    longer = _with_parts(s, Amount(end, size, name)) if s.starts("bare_hour", i) and s.starts("and", end) else None
+    return longer if longer and longer.end > end else None
 
 
 def unit_after(s: Sentence, number: Number) -> tuple[int, int, Unit] | None:
@@ -96,6 +100,9 @@ def _with_colons(s: Sentence, number: Number) -> Amount | None:
 def _with_parts(s: Sentence, whole: Amount) -> Amount:
     value, words = whole.value or 0, s.words
     if whole.end >= s.size or (words[whole.end] == "," and words[whole.end + 1].isalpha()):
+        return whole
+    other_word = s.language.states.at(words, whole.end)  # Korean's word for dough starts with that for a half
+    if other_word and other_word[1] == "none":
         return whole
     for key, share in PARTS:
         if (end := s.skip(key, whole.end)) > whole.end and not _counts_something(s, Number(end, share)):
@@ -148,13 +155,14 @@ def _with_bare_part(s: Sentence, whole: Amount, at: int, number: Number) -> Amou
     is_glued = s.touches(at) and len(s.words[at]) == 2 and not number.in_words
     is_usual = at > whole.end or s.follows("takes_bare_part", at)  # some sites number their photos in the text
     if number.in_words:
-        is_usual = whole.unit == "hour" or is_usual
-    if is_glued or (is_usual and part % 5 == 0 and s.words[at] != "5" and ends_figure(s, number.end)):
+        is_usual = (whole.unit == "hour" or is_usual) and not is_unspaced(s.words[at])
+    is_closed = _ends_figure(s, number.end) or (s.words[at - 1] == "h" and not s.starts("weight", number.end))
+    if is_glued or (is_usual and part % 5 == 0 and s.words[at] != "5" and is_closed):
         return Amount(number.end, value * 60 + part, _SIXTIETHS[whole.unit])
     return whole
 
 
-def ends_figure(s: Sentence, i: int) -> bool:
+def _ends_figure(s: Sentence, i: int) -> bool:
     return (
         s.is_gap(i)
         or s.starts("or_so", i)

@@ -16,6 +16,8 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
         return None
     if s.starts("not_time", span.end + (s.words[span.end] == "-")) or s.follows("ordinal_mark", i):
         return Span(i, span.end, "")
+    if s.language.numbers_start_words and s.words[i].isalpha() and s.touches(span.end) and _goes_on(s, span.end):
+        return None
     if _is_inches(s, span) or (s.words[span.end - 1] == "'" and s.touches(span.end) and s.words[span.end].isalpha()):
         return None
     if _is_clock_time(s, span):
@@ -23,6 +25,11 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
     elif _is_age_or_name(s, span) or _is_tolerance(s, i, floor):
         span.doubted(GUESS, keep=False)
     return finish(s, span, floor)
+
+
+def _goes_on(s: Sentence, end: int) -> bool:
+    """Whether a numeral and a unit are only the first syllables of some word: no particle follows them."""
+    return s.words[end].isalpha() and s.words[end] not in s.language.after_figures
 
 
 def _is_tolerance(s: Sentence, i: int, floor: int) -> bool:
@@ -95,7 +102,9 @@ def after_joiner(s: Sentence, start: int, at: int, with_or: bool) -> int:
     """The index after the "to" of a range; `at` where there is none."""
     end = s.skip("to", at)
     if end > at:
-        return s.skip("about", s.skip("to", end) if s.words[at] == "-" else end)  # also "5- to 10-minute"
+        end = s.skip("to", end) if s.words[at] == "-" else end  # "5- to 10-minute"
+        after = s.skip("about", end)
+        return end if s.language.units.at(s.words, after) else after  # Dutch "een" is "about" and "one"
     if with_or and (end := at + 1 if s.words[at] == "/" else s.skip("or", at)) > at:
         upper = s.language.bounds.at(s.words, end)
         return upper[0] if upper and upper[1] == "up_to" and s.words[at - 1].isdigit() else end
@@ -130,7 +139,8 @@ def _amounts(s: Sentence, i: int, number: Number) -> Span | None:
         span.high = None
     if number.in_words and number.value == 1:
         if s.follows("also_ordinal", first.end) and not s.starts("after_time", first.end):
-            return None if s.words[first.end].isalpha() else span.doubted(GUESS, keep=s.follows("during", i))
+            is_told = s.follows("during", i) or first.end - i == s.size
+            return None if s.words[first.end].isalpha() else span.doubted(GUESS, keep=is_told)
         if SECONDS[first.unit] >= SECONDS["day"]:  # "twice a day", "on a day when"
             return None if s.follows("times", i) else span.doubted(LIKELY)
     if first.unit == "year" and (first.value or 0) > 3:  # a memory, or a whisky
@@ -149,7 +159,8 @@ def _extended(s: Sentence, i: int, first: Amount) -> Span | None:
         upper = upper if upper and (upper.value or 0) > number.value else number
         return Span(i, upper.end, "duration", number.value, upper.value, first.unit, flags=["approximate"])
     at = after_joiner(s, i, first.end, with_or=True)
-    if at == first.end:
+    is_hyphened = first.end < s.size and s.text[s.edges[2 * first.end - 1] : s.edges[2 * first.end]] == "-"
+    if at == first.end and not is_hyphened:  # "час-полтора"
         return None
     number = read_number(s, at)
     last = read_amount(s, number) if number else read_alone(s, at)
@@ -158,9 +169,10 @@ def _extended(s: Sentence, i: int, first: Amount) -> Span | None:
             first.value or 0
         ):
             last = last._replace(value=(first.value or 0) // 60 * 60 + (last.value or 0))  # 1 hour 15 to 25 minutes
-        is_option = s.starts("or", first.end) or s.words[first.end] == "/"
+        is_option = (s.starts("or", first.end) and not s.starts("to", first.end)) or s.words[first.end] == "/"
+        is_option = is_option and not (number is None and last.seconds == 2 * first.seconds)  # Arabic's dual
         return _span(i, first, last) if last.seconds > first.seconds and not is_option else None
-    if number and first.value == 1 and number.value in (2, 3) and (number.in_words or is_last(s, number.end)):
+    if number and first.value == 1 and number.value in (1.5, 2, 3) and (number.in_words or is_last(s, number.end)):
         return _span(i, first, Amount(number.end, number.value, first.unit))
     is_upper = number and (first.value or 0) < (number.value or 0) <= 3 * (first.value or 0) < 180
     if number and is_upper and s.starts("to", first.end) and s.words[number.end] in ("", ",", ")"):  # "10 min to 15"
@@ -180,7 +192,11 @@ def _range(s: Sentence, i: int, first: Number) -> Span | None:
         every = read_amount(s, first._replace(end=first.end + 2))
         return _span(i, every, every) if every else None
     loose = at == first.end  # "two three minutes", or the hyphen of "two-three"
-    if first.value is None or (loose and not (first.in_words and (first.value > 1 or not s.language.has_role_rules))):
+    if first.value is None:
+        return None
+    if s.words[at] == "、" and (following := read_number(s, at + 1)) and following.value == first.value + 1:  # "7、8分"
+        at, loose = at + 1, False
+    if loose and not (first.in_words and (first.value > 1 or not s.language.has_role_rules)):
         return None
     number = read_number(s, at + (loose and s.words[at] == ","))
     if loose and number and number.value:
@@ -198,7 +214,8 @@ def _range(s: Sentence, i: int, first: Number) -> Span | None:
         low = low._replace(unit="minute")
     if low.seconds > last.seconds or (first.value > 100 and name != "second" and first.value * 2 < number.value):
         return None
-    if s.words[first.end] == "-" and s.follows("label", i) and not s.touches(first.end):  # "step 2 - 10 minutes"
+    is_label = s.follows("label", i) and (s.back("label", i) == 0 or number.value > 2.5 * first.value)
+    if is_label and s.words[first.end] == "-" and not s.touches(first.end):  # "step 2 - 10 minutes"
         return None
     return _span(i, low, last)
 
@@ -219,7 +236,7 @@ def _unit_first(s: Sentence, i: int, end: int, name: str) -> Span | None:
         return None
     at = after_joiner(s, i, first.end, with_or=True)
     last = (read_number(s, at) if at > first.end or first.in_words else None) or first
-    if unit_after(s, last) or s.starts("weight", last.end) or s.starts("degrees", last.end):
+    if unit_after(s, last) or any(s.starts(key, last.end) for key in ("weight", "degrees", "counted")):
         return None
     span = Span(i, last.end, "duration", first.value, last.value, name, flags=["approximate"])
     span.unclear = (last.value or 0) < first.value
@@ -252,10 +269,14 @@ def _bare_unit(s: Sentence, i: int) -> Span | None:
         if is_told or s.language.bounds.before(s.words, i):
             return Span(i, end, "duration").doubted(GUESS)
         return None
+    if (s.start, end - i) == (0, s.size) and s.starts("also_ordinal", i) and not s.language.has_role_rules:
+        return Span(i, end, "duration", 1, 1, name)
     if not s.follows("single", i) or s.starts("also_ordinal", i) or s.words[i - 1].isdigit():
         return None
     if s.text[s.edges[2 * i] - 1] == "-" or (SECONDS[name] >= SECONDS["day"] and not s.follows("every", i)):
         return None  # "last-minute", "the next day"
+    if not s.language.has_role_rules and (span := _extended(s, i, Amount(end, 1, name))):
+        return span
     return Span(i, end, "duration", 1, 1, name).doubted(GUESS, keep=name != "day" and not s.follows("idiom", end))
 
 

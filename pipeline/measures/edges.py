@@ -33,13 +33,17 @@ def whole_figure(s: Sentence, span: Span, first: int, floor: int) -> tuple[int, 
 
 def unread_figure(s: Sentence, i: int, floor: int) -> int | None:
     """Where the figure starts that the unit or degree sign at token i belongs to, if it has one."""
-    words = 0
+    unit = s.language.units.at(s.words, i)
+    is_short = unit is not None and SECONDS[unit[1].name] < SECONDS["day"]
+    words, allowed = 0, s.starts("plural_unit", i) or (is_short and not s.language.has_role_rules)
     for at in range(i - 1, max(i - _JUNK, floor) - 1, -1):
         word = s.words[at]
         if _is_figure(word):
             return None if _is_label(s, at) or s.follows_stop(at + 1) else _start_of_figure(s, at, floor)
-        words += not s.touches(at) or is_unspaced(word)
-        if word in ",;:()" or word in s.language.function_words or words > s.starts("plural_unit", i):
+        if s.starts("weight", at) or (is_unspaced(s.words[i]) and word.isalpha()):
+            break
+        words += not s.touches(at)
+        if word in ",;:()" or word in s.language.function_words or words > allowed:
             break
     return None
 
@@ -69,6 +73,8 @@ def _start_of_figure(s: Sentence, i: int, floor: int) -> int:
 def _is_label(s: Sentence, i: int) -> bool:
     """Whether the figure at i numbers or sizes something: "step 2", "speed 4", "9 x 13"."""
     i = _start_of_figure(s, i, 0)
+    if s.words[i] == "2" and s.touches(i) and len(s.words[i - 1]) > 3:  # Indonesian "kira2" is "kira-kira"
+        return True
     i -= s.words[i - 1] == ":"
     return s.words[i - 1] in (*_TIMES, "#") or any(s.follows(key, i) for key in ("label", "gear", "gas", "dial"))
 
@@ -78,7 +84,7 @@ def _glued(s: Sentence, first: int, floor: int) -> int:
     at = first
     while at > max(floor, first - _JUNK) and s.touches(at) and not is_unspaced(s.words[at - 1]):
         at -= 1
-        if s.words[at] in (*_TIMES, "(", ")", ";"):
+        if s.words[at] in (*_TIMES, "(", ")", ";", "、") or (s.words[at] in ",:" and not _is_figure(s.words[at - 1])):
             break
         if _is_figure(s.words[at]):
             is_heat = at + 2 == first and s.words[at + 1] in "/-" and _is_oven_figure(s, at, first)
@@ -96,9 +102,15 @@ def _joined(s: Sentence, span: Span, first: int, floor: int) -> int:
     """A number just before the figure, or one that a "to", an "and" or a slash joins to it."""
     words = s.words
     is_decimal = words[first - 1] == "," and words[first] in ("5", "25", "75") and span.unit == "hour"
-    at = first - 1 if words[first - 1] == "/" or is_decimal else min(s.back("to", first), s.back("and", first))
+    at = (
+        first - 1
+        if words[first - 1] in ("/", "?", "\ufffd") or is_decimal
+        else min(s.back("to", first), s.back("and", first))
+    )
     if at <= floor:
         return first
+    if s.language.units.at(words, first) and first - 2 >= floor and _is_counted(s, first):
+        return first - 2
     if not _is_figure(words[at - 1]):
         return _number_word(s, span, first, at, floor)
     other = at - 1
@@ -118,6 +130,15 @@ def _joined(s: Sentence, span: Span, first: int, floor: int) -> int:
         is_lower_end = number and 0.3 * value <= (number.value or 0) < value and not s.near("change", span, 8)
         return other if is_lower_end else first
     return other
+
+
+def _is_counted(s: Sentence, unit: int) -> bool:
+    """Whether a unit that means one by itself has a number after all, beyond a word that we do not know."""
+    word = s.words[unit - 1]
+    if not word[0].isalpha() or s.language.knows(word) or s.follows_stop(unit) or _is_label(s, unit - 2):
+        return False
+    number = read_number(s, unit - 2)
+    return bool(number and number.end == unit - 1 and (number.value or 0) > 1 and not s.language.has_role_rules)
 
 
 def _number_word(s: Sentence, span: Span, first: int, at: int, floor: int) -> int:
@@ -144,6 +165,8 @@ def _larger_part(s: Sentence, span: Span, first: int, floor: int) -> int:
         other = next((at for at in near if _is_figure(words[at])), first)
         is_apart = any(word in ",;:()" for word in words[other:first]) or _is_label(s, other)
         return first if is_apart or (span.kind == "duration" and _is_oven_figure(s, other, first)) else other
+    if first - 2 >= floor and _is_lower_end(s, span, first):
+        return first - 2
     if span.unit != "minute" or (at := s.back("and", first)) <= floor:
         return first
     unit = language.units.before(words, at)
@@ -153,9 +176,18 @@ def _larger_part(s: Sentence, span: Span, first: int, floor: int) -> int:
         if words[other].isdigit() and len(words[other]) == 1 and words[other + 1][0].isalpha():
             unknown = [word for word in words[other + 1 : first] if word[0].isalpha() and not language.knows(word)]
             is_foreign = len(unknown) == 2 and len(unknown[1]) < 3 and not is_unspaced(unknown[1])
-            if (is_foreign and language.has_role_rules) or (other + 2 == at and _is_misspelt(s, other + 1, "hour")):
+            if is_foreign or (other + 2 == at and _is_misspelt(s, other + 1, "hour")):
                 return other
     return first
+
+
+def _is_lower_end(s: Sentence, span: Span, first: int) -> bool:
+    """As in "10 ot 15 minutes": a short word that we do not know stands between two figures that could be a range."""
+    lower, word = s.words[first - 2 : first]
+    if not lower.isdigit() or len(lower) > 3 or not int(lower) < (span.low or 0) <= 2 * int(lower):
+        return False
+    is_known = s.language.knows(word) or word in s.language.after_figures or word in _TIMES
+    return word.isalpha() and len(word) <= 3 and not is_known and not is_unspaced(word) and not s.touches(first - 1)
 
 
 def _is_misspelt(s: Sentence, i: int, unit: str) -> bool:
@@ -186,5 +218,6 @@ def _rest(s: Sentence, span: Span) -> int:
         following = s.language.units.at(words, number.end)
         return end if following and SECONDS[following[1].name] > 60 else number.end + words[number.end].isalpha()
     is_usual = at > end or s.follows("takes_bare_part", end)
-    is_bare = (s.is_gap(number.end) and words[number.end] not in ")-/:") or number.end == s.size
-    return number.end if is_usual and is_bare and len(words[at]) == 2 else end
+    is_bare = number.end == s.size or not (words[number.end] in ")-/:x" or s.starts("counted", number.end))
+    is_bare = is_bare and not s.language.units.at(words, number.end) and not s.starts("imperial", number.end)
+    return number.end if is_bare and len(words[at]) == 2 and (is_usual or words[at][1] in "05") else end

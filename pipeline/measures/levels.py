@@ -18,6 +18,8 @@ def read_state(s: Sentence, i: int, floor: int) -> Span | None:
     if found is None:
         return None
     end, state = found
+    if state == "one_word":
+        return Span(i, end, "") if s.touches(i + 1) else None
     if state == "none":
         return Span(i, end, "")
     if state == "overnight":
@@ -138,7 +140,7 @@ def _bare(s: Sentence, span: Span, is_setting: bool) -> Span | None:
     closed = s.is_gap(span.end) or s.words[span.end][:1].isdigit() or (s.language.verb_last and introduced)
     if not is_setting and not (introduced and closed):
         is_compound = span.level in ("medium-low", "medium-high")
-        return span.doubted(GUESS) if is_compound and closed else None
+        return span.doubted(GUESS) if is_compound and closed and s.language.has_role_rules else None
     if not is_setting and s.near("speed", span, 3):
         return span.doubted(SURE, keep=False)
     if s.near("appliance", span, 6, 4) and not s.near("speed", span, 6):

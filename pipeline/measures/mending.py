@@ -7,11 +7,18 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from operator import itemgetter
 
+from pipeline.measures.text import FRACTIONS
+
 _Edit = tuple[int, int, int, int]  # its start and end in the mended text, then in the text before
 _BYTES = {bytes([byte]).decode("cp1252", "ignore") or chr(byte): byte for byte in range(0x80, 0x100)}
 _BYTES |= {chr(byte): byte for byte in range(0x80, 0xA0)}  # as Latin-1 has them
 _TRAILING = "".join(char for char, byte in _BYTES.items() if byte < 0xC0)
 _MOJIBAKE = re.compile(rf"[ÂÃÄÅËÐÑ][{_TRAILING}]|[âï][{_TRAILING}]{{2}}|Â(?<=\dÂ)(?= )")
+_MISREAD = {  # the signs of a figure, as other encodings misread them
+    sign.encode().decode(encoding, "replace"): sign
+    for encoding in ("mac_roman", "cp437", "cp1250", "cp1251")
+    for sign in "°º–—\u00a0" + "".join(FRACTIONS)
+}
 _ENTITY = re.compile(r"&(?:amp;|;)?(#?\w{2,8};)")
 _INVISIBLE = "\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0e\ufe0f\ufeff"
 _OPTIONAL = "\u0640\u064b-\u0652\u0670\u093c"  # Arabic's vowels and stretching, and Hindi's nukta
@@ -22,7 +29,8 @@ _LINK = re.compile(
     re.ASCII,
 )
 _STEP_NUMBER = re.compile(r"\.(?<=\d\.)(?=(\d\d?)[.)] ?[^\W\d_])")
-# Most steps are ASCII and need none of this. One character class in front lets the search skip ahead.
+_UNUSUAL = re.compile("[^\x00-\x7f\xa0°º½¼¾⅓⅔⅛–—‘’“”®™ß-öø-ÿ]|[âï]")
+# Most steps need none of this. One character class in front lets the search skip ahead.
 _SUSPECT = re.compile(
     r"[A-Z&%*_./02](?:(?<=[&%*_])|(?<=[a-z][A-Z])|(?<=[CF])[A-Z][a-z]|(?<=\.)(?:[a-z]|\d+[.)])|(?<=//)|(?<=u[02]))"
 )
@@ -47,6 +55,10 @@ def _step_number(found: re.Match[str]) -> str:
 
 
 _MENDS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = (
+    (
+        re.compile("|".join(re.escape(text) for text in _MISREAD if "\ufffd" not in text)),
+        lambda found: _MISREAD[found[0]],
+    ),
     (_MOJIBAKE, _decoded),
     (_MOJIBAKE, _decoded),  # it often happens twice
     (_ENTITY, lambda found: html.unescape("&" + found[1].lower())),
@@ -72,7 +84,7 @@ class Mended:
     def __init__(self, text: str) -> None:
         self.text = text
         self._rounds: list[list[_Edit]] = []
-        if not text.isascii() or _SUSPECT.search(text):
+        if _SUSPECT.search(text) or (not text.isascii() and _UNUSUAL.search(text)):
             for pattern, mend in _MENDS:
                 if pattern.search(self.text):
                     self._apply(pattern, mend)

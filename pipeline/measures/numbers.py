@@ -145,9 +145,19 @@ def _in_words(s: Sentence, i: int) -> Number | None:
         if s.words[end].isdigit() and len(s.words[end]) < 4:
             return Number(end + 1, int(s.words[end]) + value, True)
         return Number(whole[0], whole[1].value + value, True) if whole and whole[1].value else Number(end, 1 + value)
-    while value and value % 1 == 0 and (longer := _composed(s, end, value)):
+    while value and value % 1 == 0 and (longer := _composed(s, end, value) or _ones_first(s, i, end, value)):
         end, value = longer
     return Number(end, value, True, count.approximate, count.upper)
+
+
+def _ones_first(s: Sentence, start: int, end: int, value: float) -> tuple[int, float] | None:
+    """As in "fünf und zwanzig", but not "between five and twenty"."""
+    at = s.skip("and", end)
+    tens = s.language.numbers.at(s.words, at) if at > end and 0 < value % 100 < 10 else None
+    if not tens or tens[1].value not in range(20, 100, 10):
+        return None
+    is_range = s.follows("between", start) and not s.starts("to", tens[0])
+    return None if is_range else (tens[0], value + (tens[1].value or 0))
 
 
 def _composed(s: Sentence, end: int, value: float) -> tuple[int, float] | None:

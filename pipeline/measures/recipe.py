@@ -12,7 +12,9 @@ from pipeline.measures.sentences import Sentence, split
 from pipeline.measures.text import fold, plain_words
 
 # It opens with one character class, which lets the search skip ahead.
-_FIGURE = re.compile(r"[0-9½¼¾°℃℉](?:(?<=[°℃℉])|[0-9](?:[0-9,)]|\.?$| or| unt|o\b)|['\"]|:[0-9]| ?[cfhjmstu]\b)")
+_FIGURE = re.compile(
+    r"[0-9½¼¾°℃℉](?:(?<=[°℃℉])|[0-9](?:[0-9,)]|\.?$| or| unt|o\b)|['\"]|:[0-9]| ?[?\ufffd]| ?[cfhjmstu](?![a-z]))"
+)
 _SCALE = re.compile(r"(?:°|degrees?|[0-9][0-9]) ?([cf])(?:\b|elsius|ahrenheit)")
 _LOOK_BACK = 8  # sentences
 

@@ -65,7 +65,8 @@ def infer_scale(s: Sentence, span: Span, custom: str, recipe_scale: str | None) 
         return possible
     if custom == "celsius":
         is_pizza_oven = span.role == "oven" and value >= 400 and value % 50 != 25
-        is_imported = 600 > value > _HOTTEST_CELSIUS.get(span.role, 300) and not is_pizza_oven
+        hottest = _HOTTEST_CELSIUS.get(span.role if s.language.has_role_rules else "oven", 300)  # else it is a guess
+        is_imported = 600 > value > hottest and not is_pizza_oven
         return "fahrenheit" if is_imported else "celsius"
     least, most = _AMBIGUOUS[span.role]
     if value > most:

@@ -86,10 +86,12 @@ def find_spans(s: Sentence) -> Found:
             continue
         if span.keep and span.kind and (span.low, span.high) != (None, None):
             is_rest = bool(found.unread) and span.kind == "duration" and are_joined(s, found.unread[-1][1], i)
-            if whole := whole_figure(s, span, i, taken) or (is_rest and (span.start, span.end)):
+            first = i - (span.start < i and s.words[i - 1] == "-")
+            if whole := whole_figure(s, span, first, taken) or (is_rest and (span.start, span.end)):
                 done = floor = taken = _leave_unread(s, found, *whole)
                 continue
-        done = taken = max(span.end, i + 1)
+        done = max(span.end, i + 1)
+        taken = done if span.keep or not span.figure or span.figure.marked else taken
         if found.spans and _is_same_boil(found.spans[-1], span):
             found.spans[-1].end = floor = done
         elif span.kind:
@@ -102,8 +104,9 @@ def _read(s: Sentence, i: int, number: Number | None, floor: int, last_time: Spa
     """What starts at token i. A look-alike comes back with no kind."""
     language, span = s.language, None
     is_starter = s.words[i] in language.starters
-    if is_starter and not language.has_role_rules and (span := read_state(s, i, floor)):
-        return span  # with no spaces, a listed phrase may start with a numeral
+    if not language.has_role_rules and (state := read_state(s, i, floor)):  # a listed phrase may start like a time
+        span = read_duration(s, i, number, floor) if number else None
+        return span if span and span.end > state.end else state
     if number:
         if s.words[i + 1] == ":" or not language.units.by_first.keys().isdisjoint(s.words[i : i + 14]):
             span = read_duration(s, i, number, floor)
@@ -145,6 +148,8 @@ def _is_same_boil(first: Span, second: Span) -> bool:
 
 
 def _is_stray(s: Sentence, i: int) -> bool:
+    if is_unspaced(s.words[i]) and s.words[i - 1].isalpha():  # the character is part of a word
+        return False
     if s.starts("degrees", i):
         return not s.starts("counted", i + 1) and not s.starts("angle", i + 1)
     unit = s.language.units.at(s.words, i)

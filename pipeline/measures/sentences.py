@@ -13,7 +13,7 @@ from pipeline.measures.text import FRACTIONS, PADDING, fold, tokenize
 _END = re.compile(r"[.!?。！？।؟\n](?:(?<=[a-z]{5}\.)( +(?=[A-Z])|\Z)|[.!?)\"”\s]*)")
 _LAST_WORD = re.compile(r"(?:[^\W\d_]+|\d+)$")
 _WORD = re.compile(r"[^\W\d_]{1,20}")
-_LIST_MARK = re.compile(r"\d+[.)]\s|[-–] |[AaI] ")
+_LIST_MARK = re.compile(r"\d+[.)]\s|[-–] (?!-)|[AaI] ")
 _VERBS = frozenset({"cook", "bake", "wait", "chill", "prep", "mix", "store", "move"})
 _ACTS = (_VERBS | {"stop", "then", "until", "while", "change"}) - {"store"}
 SURE, LIKELY, GUESS = range(3)
@@ -38,8 +38,8 @@ def _ends_sentence(step: str, end: re.Match[str], language: Language) -> bool:
     stop, at = end[0], end.start()
     if stop[0] == "\n":
         return not following.islower() and not _breaks_a_figure(step, end, language)  # a wrapped line goes on
-    if stop == "?" and step[at - 1 : at].isdigit():  # a character that was lost: "10?15 minutes", "350?F"
-        return False
+    if stop[0] == "?" and step[max(at - 2, 0) : at].strip()[-1:].isdigit() and (stop == "?" or not following.isupper()):
+        return False  # a character that was lost: "10?15 minutes", "350?F"
     if stop[0] != "." or "\n" in stop:
         return True
     if not stop[-1].isspace() and not following.isupper():
@@ -62,10 +62,10 @@ def _ends_sentence(step: str, end: re.Match[str], language: Language) -> bool:
 
 def _breaks_a_figure(step: str, end: re.Match[str], language: Language) -> bool:
     """As in "1 hour⏎45 minutes" and "160 degrees⏎C"."""
-    rest = step[end.end() : end.end() + 20]
+    rest = step[end.end() : end.end() + 40]
     if end[0].count("\n") > 1 or _LIST_MARK.match(rest):
         return False
-    before, after = (language.tokens(text)[0] for text in (step[max(end.start() - 20, 0) : end.start()], rest))
+    before, after = (language.tokens(text)[0] for text in (step[max(end.start() - 40, 0) : end.start()], rest))
     if not before or not after or step[max(end.start() - 2, 0) : end.start()].rstrip().endswith("."):
         return False
     return all(

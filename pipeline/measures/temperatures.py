@@ -281,14 +281,29 @@ def _is_bare_temperature(s: Sentence, span: Span) -> bool:
     return low >= 100
 
 
+def _is_turned_by(s: Sentence, span: Span, at: int) -> bool:
+    """As in "lower the oven 50 degrees" and "raise it by 100°F": no "to" makes the figure a setting."""
+    if s.follows("to", at) or s.follows("at_setting", at):
+        return False
+    if (span.low or 0) > 75 and (span.unit or s.language.scale) == "celsius":
+        return False
+    is_led = any(s.follows(key, at) for key in ("by", "heat", "fire", "lower", "raise")) or at < span.start
+    turns = (i for i in range(max(at - 6, 0), at) if s.starts("lower", i) or s.starts("raise", i))
+    first = next(turns, None) if is_led else None
+    if first is None or any(s.starts("to", i) or s.words[i] in ",;:(" for i in range(first, at)):
+        return False
+    return s.follows("by", at) or not s.follows("article", first)  # "in the lower oven 150 degrees"
+
+
 def _is_heat(s: Sentence, span: Span) -> bool:
     """Strike out cups, angles, the strength of spirits and changes by an amount."""
     low, high, at = span.low or 0, span.high or 0, s.back("about", span.start)
     is_bound = s.language.bounds.before(s.words, at) is not None
     is_aim = is_bound or s.follows("at", at)
-    if 75 < low <= 150 and s.follows("by", at) and not is_aim and s.near("change", span, 8, 4) and low % 25 == 0:
-        span.is_amount = s.language.scale == "fahrenheit"  # elsewhere the word for "by" is also that for "at"
-        span.doubted(GUESS, keep=not span.is_amount)
+    if 10 <= low <= 150 and _is_turned_by(s, span, at):
+        span.is_amount = True
+        span.doubted(GUESS, keep=False)
+        return True
     if low > 75 and (span.unit or (low not in _ANGLES and low > 96)):
         return True
     is_cold = s.near("cold", span, 10, 5) or s.near("place", span, 10, 5)
@@ -302,7 +317,8 @@ def _is_heat(s: Sentence, span: Span) -> bool:
         if s.starts("angle", span.end + (s.words[span.end] == "-")) or s.follows("angle", at):
             return False
         if low in _ANGLES and s.near("rotate", span, 8, 4):
-            span.doubted(GUESS, keep=(is_aim and low > 90) or s.near("preheat", span, 6, 4) or s.near("oven", span, 2))
+            is_set = is_aim and low > 90 and not s.follows("by", at)
+            span.doubted(GUESS, keep=is_set or s.near("preheat", span, 6, 4) or s.near("oven", span, 2))
         elif s.near("spirit", span, 3) and high < 97:
             span.doubted(GUESS, keep=False)
     if 0 < high <= 75:

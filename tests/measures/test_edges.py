@@ -3,7 +3,7 @@
 import pytest
 
 from pipeline.measures import select
-from tests.measures.examples import values
+from tests.measures.notation import values
 
 WHOLE = {
     "Let it rest for 1/2 an hour.": "30m",
@@ -35,6 +35,7 @@ WHOLE = {
     'Whisk it for 45" and fill an 8" tin.': "45s",
     "Let it rest for 2Â½ hours.": "150m",
     "Let it rest for 2Ã‚Â½ hours.": "150m",
+    "Let it rest for 35‚Äì40 minutes.": "35m..40m",
     "Let it rest for 2&frac12; hours.": "150m",
     "Let it rest for 20u201325 minutes.": "20m..25m",
     "Let it rest for 2\u200b5 min\u00adutes.": "25m",
@@ -94,7 +95,8 @@ UNREAD = {
     "Let it rest for 7/2 hours.": "7/2 hours",
     "Let it rest for 10 15 minutes.": "10 15 minutes",
     "Let it rest for 10?15 minutes.": "10?15 minutes",
-    "Let it rest for 35‚Äì40 minutes.": "35‚Äì40 minutes",
+    "Let it rest for 35Ô¿Ω40 minutes.": "35Ô¿Ω40 minutes",
+    "Let it rest for 10 ot 15 minutes.": "10 ot 15 minutes",
     "Let it rest for 1\ufffd hours.": "1\ufffd hours",
     "Let it rest for 35 to 4 minutes.": "35 to 4 minutes",
     "Let it rest for 2,3 minutes.": "2,3 minutes",

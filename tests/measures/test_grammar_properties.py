@@ -153,7 +153,7 @@ FRAMES = {
 
 @SEEDED
 @given(
-    st.sampled_from(LANGUAGES),
+    st.sampled_from(sorted(FRAMES)),
     st.data(),
     st.integers(2, 59),
     st.integers(0, 30),
@@ -176,7 +176,7 @@ def test_a_generated_duration_reads_back(code, data, low, extra, half):
 
 @SEEDED
 @given(
-    st.sampled_from(LANGUAGES),
+    st.sampled_from(sorted(FRAMES)),
     st.integers(40, 550),
     st.sampled_from(["°", " °", "º", "° ", "", " "]),
     st.sampled_from("CF"),

@@ -17,6 +17,11 @@ CHANGES = {
     "Baissez le four de 20°C.": [("20°C", -20, False)],
     "Aumentate la temperatura del forno di 30 gradi.": [("30 gradi", 30, False)],
     "Sänk värmen med 25 grader.": [("25 grader", -25, False)],
+    "Lower the oven 50 degrees.": [("50 degrees", -27.8, False)],
+    "Уменьшите температуру на 20 градусов.": [("20 градусов", -20, False)],
+    "Zwiększ temperaturę o 30 stopni.": [("30 stopni", 30, False)],
+    "将烤箱温度调低20度。": [("20度", -20, False)],
+    "温度を20℃下げて焼く。": [("20℃", -20, False)],
 }
 NIGHTS = {
     "The night before, soak the beans.": ["The night before"],
@@ -26,6 +31,9 @@ NIGHTS = {
     "Soak the beans overnight.": [],
     "Am Vorabend die Bohnen einweichen.": ["Am Vorabend"],
     "Le lendemain, égouttez les haricots.": ["Le lendemain"],
+    "Накануне замочите фасоль.": ["Накануне"],
+    "第二天取出。": ["第二天"],
+    "Sáng hôm sau vớt đậu ra.": ["Sáng hôm sau"],
 }
 
 

@@ -32,6 +32,20 @@ WRITTEN = {
     "Sätt ugnen på 200 grader varmluft.": "200C fan",
     "Tænd ovnen på 200 grader (varmluft).": "200C fan",
     "Sett ovnen på 200 grader over- og undervarme.": "200C conventional",
+    "Разогрейте духовку до 200 °C (с конвекцией 180 °C).": "200C, 180C fan",
+    "Розігрійте духовку до 170 градусів з конвекцією.": "170C fan",
+    "Piecz w 180°C (góra-dół) lub 160°C z termoobiegiem.": "180C conventional, 160C fan",
+    "Troubu předehřejte na 200 °C (horkovzdušnou na 180 °C).": "200C, 180C fan",
+    "A sütőt melegítsük elő 200 fokra (légkeverésnél 180).": "200C, 180C fan",
+    "Paista 225 °C:ssa (kiertoilma 200 °C).": "225C, 200C fan",
+    "Fırını 180 dereceye (fanlı 160 derece) ısıtın.": "180C, 160C fan",
+    "Panggang dengan suhu 180°C api atas bawah.": "180C conventional",
+    "Làm nóng lò ở 180 độ C (có quạt 160 độ C).": "180C, 160C fan",
+    "سخني الفرن على 200 درجة مئوية (400 فهرنهايت).": "200C, 400F",
+    "ओवन को 200°C (फैन 180°C) पर गरम करें।": "200C, 180C fan",
+    "烤箱上下火180度（风炉160度）。": "180C conventional, 160C fan",
+    "オーブンを200℃（コンベクションは180℃）に予熱する。": "200C, 180C fan",
+    "오븐을 200도(컨벡션 180도)로 예열한다.": "200C, 180C fan",
 }
 
 

@@ -24,6 +24,9 @@ def expand(entries: str, accents: bool = False) -> Iterator[str]:
 
 
 def to_phrase(entry: str) -> Phrase:
+    """A stem keeps its star, which tells it from a whole word that is spelt the same."""
+    if "*" in entry:
+        return tuple(token for word in entry.split() for token in ((word,) if word[-1] == "*" else to_phrase(word)))
     return (entry,) if entry.isascii() and entry.isalpha() else tuple(tokenize(entry)[0])
 
 

@@ -21,6 +21,7 @@ STEM = 4  # the fewest letters beside a star, in a language with role rules
 Tags = frozenset[str]
 
 _SECTIONS = ("words", "numbers", "ordinals", "units", "scales", "levels", "states", "bounds", "per", "grammar", "cues")
+_EVERYONES = frozenset({"min", "max", "minimum", "maximum", "ml", "cm", "kg", "gr", "temp", "ca"})
 _REMEMBERED = 20_000  # inflected words, in each language that has stems
 _IMPLIED = {
     "bake": "cook",
@@ -93,11 +94,13 @@ class Language:
         self.scale: str = self._own.get("scale", "celsius")
         self.decimal_mark: str = self._own.get("decimal_mark", ",")
         self.aliases = frozenset(expand(self._own.get("aliases", ""))) | {code}
+        self.letters = frozenset(self._own.get("letters", ""))
         self.neighbours = tuple(expand(self._own.get("neighbours", "")))
         self.participles = tuple(expand(self._own.get("participles", "")))
         self._accents: bool = self._own.get("accents", False)
         self._clitics = frozenset(expand(self._own.get("clitics", "")))
-        self._respelling = str.maketrans(self._own.get("respelling", {}))
+        respelling = self._own.get("respelling", {})
+        self._respelling = str.maketrans(respelling) if isinstance(respelling, dict) else str.maketrans(*respelling)
         self._listed_as = lru_cache(_REMEMBERED)(self._stem_of)
 
     def _spelt(self, entries: str) -> Iterator[str]:
@@ -119,7 +122,7 @@ class Language:
         for key, entry in sorted((item for item in written if "*" in item[1]), key=lambda item: len(item[1])):
             forms = [self._forms(word[:-1]) if word[-1] == "*" else [word] for word in entry.split()]
             implied += [(key, " ".join(words)) for words in product(*forms)]
-        return implied + [(key, entry.replace("*", "")) for key, entry in written]
+        return implied + written
 
     def _forms(self, stem: str) -> list[str]:
         return [word for word in self._own_words if word.startswith(stem)]
@@ -131,7 +134,7 @@ class Language:
 
     @cached_property
     def _own_words(self) -> dict[str, None]:
-        return dict.fromkeys(word for entry in self._own_entries for word in to_phrase(entry.replace("*", "")))
+        return dict.fromkeys(word for entry in self._own_entries for word in to_phrase(entry))
 
     @cached_property
     def _own_stems(self) -> frozenset[str]:
@@ -142,14 +145,14 @@ class Language:
         """The word as the lists have it: itself, or the longest of their stems that it starts with."""
         if word in self._own_words:
             return word
-        return next((word[:n] for n in range(min(len(word), 20), 1, -1) if word[:n] in self._own_stems), word)
+        return next((word[:n] + "*" for n in range(min(len(word), 20), 1, -1) if word[:n] in self._own_stems), word)
 
     def tokens(self, text: str) -> tuple[list[str], list[int]]:
         """As `tokenize`, with each word as the lists have it, and a clitic cut off a word that they have."""
         words, edges = tokenize(fold(text, self._accents))
         if self.has_role_rules:
             return words, edges
-        listed, numbers = [], self._number_words
+        listed, numbers = [], self.number_words
         cuts: list[int] = []
         for word, start, end in zip(words, edges[::2], edges[1::2], strict=False):
             while word[0] in self._clitics and word not in numbers and self._has_clitic(word):
@@ -164,7 +167,7 @@ class Language:
         if len(word) < 3 or self._listed_as(word) in self._own_words:
             return False
         rests = (word[1:], word[2:]) if word[1] in self._clitics else (word[1:],)
-        return any(len(r) > 1 and (r in self._number_words or self._listed_as(r) in self._own_words) for r in rests)
+        return any(len(r) > 1 and (r in self.number_words or self._listed_as(r) in self._own_words) for r in rests)
 
     def known(self, words: Set[str]) -> Set[str]:
         """Those of the words that speak for this language."""
@@ -181,7 +184,7 @@ class Language:
     @cache  # noqa: B019 (a language lives as long as the process)
     def key_words(self, keys: tuple[str, ...]) -> re.Pattern[str]:
         """Finds, in folded text, a word without which no phrase of those lists can stand there."""
-        words = {fold(self.key_word(phrase)) for key in keys for phrase in self.grammar[key].values}
+        words = {fold(self.key_word(phrase)).rstrip("*") for key in keys for phrase in self.grammar[key].values}
         return re.compile("|".join(map(re.escape, sorted(words))) or "(?!)")
 
     def _keyed(self, section: str) -> Phrases[str]:
@@ -201,7 +204,8 @@ class Language:
         """The words that speak for this language."""
         entries = [entry for entry in self._own_entries if not (self.has_role_rules and "*" in entry)]
         entries += [] if self.is_listed else [entry for section in _SECTIONS for _, entry in self._written(section)]
-        return frozenset(word for word in plain_words(fold(" ".join(entries))) if len(word) > 1 or not word.isascii())
+        words = frozenset(word for word in plain_words(fold(" ".join(entries))) if len(word) > 1 or not word.isascii())
+        return words - _EVERYONES if self.is_listed else words
 
     @cached_property
     def unit_words(self) -> frozenset[str]:
@@ -219,11 +223,14 @@ class Language:
     @cached_property
     def numbers(self) -> Phrases[Count]:
         spelt = numerals(self.code) if self.is_listed else []
+        if self._clitics:  # as `tokens` cuts the "and" off "and-twenty"
+            joined = re.compile(f"(?<= )([{''.join(self._clitics)}])(?=\\w\\w)")
+            spelt = [(value, joined.sub(r"\1 ", text)) for value, text in spelt]
         counts = {to_phrase(entry): Count(value) for value, text in spelt for entry in self._spelt(text)}
         return Phrases(counts | {to_phrase(entry): _count(key) for key, entry in self._entries("numbers")})
 
     @cached_property
-    def _number_words(self) -> frozenset[str]:
+    def number_words(self) -> frozenset[str]:
         return frozenset(word for phrase in self.numbers.values for word in phrase)
 
     @cached_property
@@ -334,8 +341,13 @@ class Language:
         return {entry: frozenset(found) for entry, found in tags.items()}
 
     @cached_property
+    def _starred(self) -> dict[str, None]:
+        """The cues that `inflected` finds. Without role rules, `tokens` has put each stem in its word's place."""
+        return dict.fromkeys(entry for entry in self._cue_entries if "*" in entry and self.has_role_rules)
+
+    @cached_property
     def cues(self) -> Phrases[Tags]:
-        whole = {to_phrase(entry): tags for entry, tags in self._cue_entries.items() if "*" not in entry}
+        whole = {to_phrase(entry): tags for entry, tags in self._cue_entries.items() if entry not in self._starred}
         for phrase, tags in whole.items():
             if len(phrase) == 1 and tags <= _VERB_LISTS:  # such a verb keeps what its stem says too
                 whole[phrase] = tags | (self.inflected(phrase[0]) or tags)
@@ -363,7 +375,7 @@ class Language:
     def stems(self) -> dict[str, list[tuple[str, Tags]]]:
         """Entries such as "knet*", longest first, by their first letters."""
         stems: dict[str, list[tuple[str, Tags]]] = {}
-        for entry in sorted((e for e in self._cue_entries if e.endswith("*")), key=len, reverse=True):
+        for entry in sorted((e for e in self._starred if e.endswith("*")), key=len, reverse=True):
             stems.setdefault(entry[:STEM], []).append((entry[:-1], self._cue_entries[entry]))
         return stems
 
@@ -371,7 +383,7 @@ class Language:
     def endings(self) -> dict[str, list[tuple[str, Tags]]]:
         """Entries such as "*pfanne", longest first, by their last letters."""
         endings: dict[str, list[tuple[str, Tags]]] = {}
-        for entry in sorted((e for e in self._cue_entries if e.startswith("*")), key=len, reverse=True):
+        for entry in sorted((e for e in self._starred if e.startswith("*")), key=len, reverse=True):
             endings.setdefault(entry[-STEM:], []).append((entry[1:], self._cue_entries[entry]))
         return endings
 

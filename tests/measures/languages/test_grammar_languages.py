@@ -7,7 +7,7 @@ import pytest
 
 from pipeline.measures import LANGUAGES, select
 from pipeline.measures.languages.phrases import expand
-from pipeline.measures.languages.wordlists import FOLDER, STEM
+from pipeline.measures.languages.wordlists import FOLDER, STEM, load
 
 # Each step, then its measures: a level, degrees Celsius, or (low, high) in minutes, with the role.
 STEPS = {
@@ -90,7 +90,7 @@ def read(*steps, language=None):
 
 
 def test_every_language_is_tested():
-    assert set(STEPS) == set(LANGUAGES)
+    assert set(STEPS) == {code for code in LANGUAGES if load(code).has_role_rules}
 
 
 @pytest.mark.parametrize(("code", "step", "measures"), CASES)
@@ -99,7 +99,7 @@ def test_measures(code, step, measures):
     assert read(unicodedata.normalize("NFD", step)) == (code, measures)
 
 
-@pytest.mark.parametrize("declared", [*LANGUAGES, "hu", "nonsense"])
+@pytest.mark.parametrize("declared", [*LANGUAGES, "ro", "nonsense"])
 def test_a_wrong_language_field_changes_nothing(declared):
     for code, cases in STEPS.items():
         steps = [step for step, _ in cases]
@@ -120,9 +120,9 @@ def test_english_inside_another_language():
 @pytest.mark.parametrize(
     "step",
     [
-        "Ciasto wyłożyć na blachę, piec w temperaturze 180°C przez 40 min, potem studzić 2 h.",
-        "Выложите тесто в форму, выпекайте при 180 °C 40 min и остудите 2 h.",
-        "生地を型に入れ、180℃で40min焼き、2h冷ます。",
+        "Puneți aluatul în tavă, coaceți la 180°C timp de 40 min, apoi lăsați la răcit 2 h.",
+        "Βάζουμε τη ζύμη στη φόρμα, ψήνουμε στους 180 °C για 40 min και κρυώνουμε 2 h.",
+        "ใส่แป้งลงในพิมพ์ อบที่ 180℃ นาน 40min แล้วพักให้เย็น 2h",
     ],
 )
 def test_an_uncovered_language_keeps_its_figures(step):
