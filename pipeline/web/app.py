@@ -27,8 +27,9 @@ from pipeline.settings import GENERAL_MODEL, Settings
 from pipeline.tasks.task import Task
 from pipeline.web.guard import TOKEN_VARIABLE, Access
 from pipeline.web.intake import AT_ONCE
+from pipeline.web.messages import Row
 from pipeline.web.meter import Meter, Observation
-from pipeline.web.replies import Row, rows_of
+from pipeline.web.replies import rows_of
 from pipeline.web.routes import build_api
 
 # Serve counts a connection from its first byte, so under a limit of Serve's, stalled ones would take every place and

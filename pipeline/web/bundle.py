@@ -7,12 +7,15 @@ from functools import cache
 from importlib.resources import files
 from string import Template
 
+_SHARED = ("format.js", "faults.js", "steps.js", "timeline.js", "recipe.js")
+_FOR_COOKING = ("memory.js", "bell.js", "countdown.js", "planner.js", "request.js")
+
 
 @cache
 def try_page() -> str:
     """The page for `GET /`."""
     examples = json.loads(_read("examples.json"))
-    return assemble("try", "Recipe measures", embed(examples), connect="'self'")
+    return assemble("try", "Recipe measures", embed(examples), connect="'self'", scripts=_FOR_COOKING)
 
 
 def embed(value: object) -> str:
@@ -23,7 +26,7 @@ def embed(value: object) -> str:
 def assemble(name: str, title: str, data: str, *, connect: str = "'none'", scripts: tuple[str, ...] = ()) -> str:
     """One HTML document from `name`.html, .css and .js and the shared rendering. `data` comes from `embed`."""
     style = _read("shared.css") + _read(f"{name}.css")
-    script = "\n".join(_read(file) for file in ("format.js", "recipe.js", *scripts, f"{name}.js"))
+    script = "\n".join(_read(file) for file in (*_SHARED, *scripts, f"{name}.js"))
     policy = (
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; connect-src {connect}; "
         "img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"

@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from pipeline.settings import Settings
 
+Row = dict[str, Any]
+
 MAX_BODY_BYTES = 2 << 20
 MAX_RECIPES = 256  # in one request
 MAX_CHARACTERS = 300_000  # of steps or text in one request

@@ -1,15 +1,14 @@
 """Rows as the routes give them, and the types that describe them in OpenAPI."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import pyarrow as pa
 from pydantic_core import to_json
 from starlette.responses import Response
 
-from pipeline.api import Filled, Generated
-
-Row = dict[str, Any]
+from pipeline.api import Filled, Generated, Recipe
+from pipeline.web.messages import Row
+from pipeline.web.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,13 @@ class FilledRow(_Provenance, Filled):
 @dataclass(frozen=True)
 class GeneratedRow(_Provenance, Generated):
     """A row of OUT/generated."""
+
+
+@dataclass(frozen=True)
+class PlannedRecipe(Recipe):
+    """A row of OUT/recipes, as it is given with the header `Prefer: plan`."""
+
+    plan: Plan
 
 
 def rows_of(table: pa.Table) -> list[Row]:

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-CONCERNS = ("scale_mismatch", "implausible", "error", "role_disputed")  # the most urgent first
+# The most urgent first.
+CONCERNS = ("scale_mismatch", "implausible", "error", "partial", "over_declared", "role_disputed", "no_directions")
 
 HOUR, DAY = 3600, 86_400
 # Degrees Celsius or seconds. A figure outside these is rare enough in a home kitchen to deserve a look.
@@ -54,12 +55,13 @@ def check(rows: pa.RecordBatch) -> Checked:
 
     flags = measures.field("flags")
     names, flagged = flags.flatten(), numbers(pc.list_parent_indices(flags))
+    declared = numbers(rows["declared_total_seconds"])  # sites write 0 for none
     concerns = {
         "scale_mismatch": owners(flagged[numbers(pc.equal(names, "scale_mismatch"))]),
         "implausible": owners(implausible),
-        "error": numbers(pc.is_in(rows["status"], pa.array(["error", "partial"]))),
+        "over_declared": (declared > 0) & (numbers(rows["elapsed_seconds_min"]) > declared),
         "role_disputed": owners(flagged[numbers(pc.equal(names, "role_disputed"))]),
-    }
+    } | {status: numbers(pc.equal(rows["status"], status)) for status in ("error", "partial", "no_directions")}
     return Checked(rows, concerns, owner, role, low, high, implausible)
 
 

@@ -20,7 +20,7 @@ CAUSES_HELD = 1000
 CAUSES_SHOWN = 12
 MESSAGE_CHARS = 300
 # Addresses, quotations and numbers are what differs between two messages of one cause.
-PARTICULARS = r"""[a-z0-9]+://\S+|\B/\S+|"[^"]*"|\B'[^']*'\B|\B-?\.\d+|\b(0x[0-9a-f]+|\d+)\b"""
+PARTICULARS = r"""[a-z0-9]+://\S+|\B/\S+|"[^"]*"|“[^”]*”|\B'[^']*'\B|\B-?\.\d+|\b(0x[0-9a-f]+|\d+)\b"""
 
 
 @dataclass(slots=True)
@@ -61,6 +61,7 @@ class Counts:
             "other_causes": self.rows - self.statuses["ok"] - sum(cause.count for cause in causes),
             "causes_exact": self.causes_exact,
             "ovens": {s: {"marks": OVEN_MARKS[s].tolist(), "counts": c.tolist()} for s, c in self.ovens.items()},
+            "plausible": PLAUSIBLE,
             "time_edges": TIME_EDGES,
             "times": {role: counts.tolist() for role, counts in self.times.items()},
         }

@@ -15,8 +15,8 @@ WINDOW_CHARS = 1500
 def excerpt(row: dict[str, Any]) -> dict[str, Any]:
     steps, measures = row["steps"], row["measures"]
     if sum(map(len, steps)) > RECIPE_CHARS or len(steps) > MOST_STEPS or len(measures) > MOST_MEASURES:
-        row = row | _shortened(steps, measures)
-    return _lean(row) | {"measures": [_lean(measure) for measure in row["measures"]]}
+        row = row | _shortened(steps, measures) | {"timeline": None, "oven_stages": None}
+    return _lean(row | {"kept": None})
 
 
 def _shortened(steps: list[str], measures: list[dict[str, Any]]) -> dict[str, Any]:
@@ -34,7 +34,9 @@ def _shortened(steps: list[str], measures: list[dict[str, Any]]) -> dict[str, An
         before, after = "… " * (start > 0), " …" * (end < len(steps[step]))
         shift = len(before) - start
         kept += [
-            m | {"step": len(texts), "char_start": m["char_start"] + shift, "char_end": m["char_end"] + shift}
+            m
+            | {"step": len(texts), "char_start": m["char_start"] + shift, "char_end": m["char_end"] + shift}
+            | {"heat": None, "heat_text": None if m["heat"] is None else measures[m["heat"]]["text"]}  # it may be cut
             for m in sorted(urgent_first, key=lambda m: m["char_start"])
             if m["step"] == step and start <= m["char_start"] and m["char_end"] <= end
         ]
@@ -46,10 +48,14 @@ def _urgency(measure: dict[str, Any]) -> int:
     return next((rank for rank, name in enumerate(CONCERNS) if name in measure["flags"]), len(CONCERNS))
 
 
-def _lean(fields: dict[str, Any]) -> dict[str, Any]:
-    """Without nulls and the numbers that JSON lacks, and with long strings cut."""
-    return {
-        name: value[:FIELD_CHARS] + "…" if isinstance(value, str) and len(value) > FIELD_CHARS else value
-        for name, value in fields.items()
-        if value is not None and not (isinstance(value, float) and not math.isfinite(value))
-    }
+def _lean(value: Any) -> Any:
+    """Without nulls and the numbers that JSON lacks, and with long strings cut, but for the steps."""
+    if isinstance(value, dict):
+        return {
+            name: field if name == "steps" else _lean(field)
+            for name, field in value.items()
+            if field is not None and not (isinstance(field, float) and not math.isfinite(field))
+        }
+    if isinstance(value, list):
+        return list(map(_lean, value))
+    return value[:FIELD_CHARS] + "…" if isinstance(value, str) and len(value) > FIELD_CHARS else value

@@ -4,13 +4,15 @@ import heapq
 
 import numpy as np
 
+from pipeline.measures.rows import from_row
 from pipeline.web.bundle import embed
+from pipeline.web.plan import timeline
 from pipeline.web.report_checks import CONCERNS, Checked
 from pipeline.web.report_excerpt import excerpt
 
-# Recipes and bytes. Four concerns and the whole come to 9 MB, which leaves 1 MB for the page and its figures.
-FOR_A_CONCERN = (500, 1_250_000)
-FOR_THE_WHOLE = (2000, 4_000_000)
+# Recipes and bytes. Seven concerns and the whole come to 9 MB, which leaves 1 MB for the page and its figures.
+FOR_A_CONCERN = (500, 800_000)
+FOR_THE_WHOLE = (2000, 3_400_000)
 
 
 class Sample:
@@ -59,4 +61,8 @@ def _recipe(chunk: Checked, index: int) -> str:
     for position, measure in enumerate(row["measures"], int(np.searchsorted(chunk.owner, index))):
         if chunk.implausible[position]:
             measure["flags"].append("implausible")
-    return embed(excerpt(row))
+    slots = timeline(list(map(from_row, row["measures"])))
+    if "over_declared" in row["concerns"] and slots:
+        longest = max(slots, key=lambda slot: 0 if slot.night else slot.least)
+        row["measures"][longest.measure]["flags"].append("over_declared")
+    return embed(excerpt(row | {"timeline": list(map(vars, slots))}))

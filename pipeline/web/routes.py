@@ -4,10 +4,10 @@ import json
 import re
 import time
 from collections.abc import Callable, Coroutine
-from typing import Any, Protocol, TypeVar
+from typing import Annotated, Any, Protocol, TypeVar
 
 import pyarrow as pa
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Header, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
@@ -29,8 +29,10 @@ from pipeline.web.messages import (
     Problem,
     RecipeRequest,
     Refusal,
+    Row,
 )
-from pipeline.web.replies import FilledRow, GeneratedRow, Row, as_json, rows_of
+from pipeline.web.plan import plan_of
+from pipeline.web.replies import FilledRow, GeneratedRow, PlannedRecipe, as_json, rows_of
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -67,13 +69,17 @@ def build_api(service: Service, access: Access) -> FastAPI:
         body = await intake.read(request)
         return await work_on(body, _parse, kind, body)
 
-    @api.post("/v1/extract", response_model=Recipe | list[Recipe], responses=_REFUSALS, openapi_extra=recipes)
-    async def extract(request: Request) -> Response:
+    rows = Recipe | PlannedRecipe | list[Recipe | PlannedRecipe]
+
+    @api.post("/v1/extract", response_model=rows, responses=_REFUSALS, openapi_extra=recipes)
+    async def extract(request: Request, prefer: Annotated[str, Header(examples=["plan"])] = "") -> Response:
         """One recipe gives its row, and a list gives a list. Plain text is read as a text file is."""
         body = await intake.read(request)
         async with intake.queue_for(body).turn():
             records, single = await work_on(body, _records, body, request.headers.get("content-type", ""))
-            return await work_on(body, _recipe_reply, await service.extract(records), single)
+            return await work_on(
+                body, _recipe_reply, await service.extract(records), single, "plan" in re.split(r"[\s,;]+", prefer)
+            )
 
     @api.post(
         "/v1/fill", response_model=FilledRow, responses=_REFUSALS, openapi_extra=_takes(FillRequest.model_json_schema())
@@ -163,8 +169,9 @@ def _takes(schema: dict[str, Any], text: bool = False) -> dict[str, Any]:
 def _records(body: bytes, content_type: str) -> tuple[list[Record], bool]:
     """The records, and whether the reply is one row as against a list."""
     value = _recipes(body, content_type)
-    records = records_from_value(value, _URI, ReadOptions())
-    if len(records) > MAX_RECIPES or sum(len(step) for r in records for step in r.steps) > MAX_CHARACTERS:
+    too_long = isinstance(value, list) and len(value) > MAX_RECIPES
+    records = [] if too_long else records_from_value(value, _URI, ReadOptions())
+    if too_long or len(records) > MAX_RECIPES or sum(len(step) for r in records for step in r.steps) > MAX_CHARACTERS:
         limits = f"{MAX_RECIPES} recipes and {MAX_CHARACTERS:,} characters of steps"
         raise Refusal(413, f"A request holds {limits} at most; send less at once.", "body")
     if records and all(record.error for record in records):
@@ -172,8 +179,8 @@ def _records(body: bytes, content_type: str) -> tuple[list[Record], bool]:
     return records, not isinstance(value, list) and len(records) == 1
 
 
-def _recipe_reply(table: pa.Table, single: bool) -> Response:
-    rows = rows_of(table)
+def _recipe_reply(table: pa.Table, single: bool, with_plan: bool) -> Response:
+    rows = [row | {"plan": plan_of(row)} if with_plan else row for row in rows_of(table)]
     return as_json(rows[0] if single else rows)
 
 

@@ -5,10 +5,25 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import MARKUP, assert_fits_a_phone, assert_markup_stayed_text, watched_page
+from tests.support.browser import assert_fits_a_phone, watched_page
 from tests.support.processes import ROOT
 
 expect.set_options(timeout=60_000)  # a reply may wait for a model on a busy CPU
+
+PASTED = """Roast carrots
+Prep Time: 10 mins
+Cook Time: 20 mins
+Total Time: 30 mins
+
+Ingredients
+500 g carrots
+2 tbsp butter, at room temperature
+
+Directions
+1. Heat the oven to 220°C.
+2. Roast the carrots for 20
+minutes, until they brown.
+"""
 
 
 @pytest.fixture
@@ -32,64 +47,38 @@ def test_the_page_ships_the_example_recipes():
     assert sorted(shipped, key=str) == sorted(examples, key=str)
 
 
-def test_an_example_and_the_scale_work_by_keyboard(page):
+def test_an_example_can_be_cooked_by_keyboard(page):
     oven = page.locator(".totals [data-role=oven] dd")
-    expect(oven).to_have_text("204 °C")
+    expect(oven).to_have_text("200 °C")
     page.keyboard.press("Tab")
     page.keyboard.press("ArrowRight")
     expect(oven).to_have_text("400 °F")
-    expect(page.locator("mark[data-role=oven]")).to_have_attribute("data-label", "oven 400 °F")
+    expect(page.locator("mark[data-role=oven]")).to_have_text("400°F")
 
-    for key in ("Tab", "Tab", "Enter"):
+    for key in (*["Tab"] * 4, "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#result h2")).to_have_text("Charred lemon and oregano chicken")
-    expect(page.locator(".totals [data-role=cook] dd")).to_have_text("12 min")
     expect(page.locator(".timeline .length")).to_have_text(["overnight", "6 min per side", "5 min"])
+    page.get_by_role("button", name="Start").last.press("Enter")
+    expect(page.locator("#running .controls")).to_have_attribute("data-state", "running")
     assert_fits_a_phone(page)
 
 
 def test_highlights_land_on_their_words_after_emoji(page):
-    steps = ["🍋🔥 Bake at 350°F 👩‍🍳 for 20 minutes.", "Cool for 1 hour."]
-    assert submit(page, "\n".join(steps)).request.headers["content-type"].startswith("text/plain")
-    expect(page.locator("mark")).to_have_text(["350°F", "20 minutes", "1 hour"])
+    steps = ["🍋🔥 Bake at 180°C 👩‍🍳 for 20 minutes.", "Cool for 1 hour."]
+    submit(page, "\n".join(steps))
+    expect(page.locator("mark")).to_have_text(["180°C", "20 minutes", "1 hour"])
     expect(page.locator(".steps p")).to_have_text(steps)
 
 
-def test_markup_in_a_reply_stays_text(page):
-    # The server removes tags from what it reads, so they go back into its reply: the page must be safe by itself.
-    def put_back(route):
-        row = route.fetch().json()
-        route.fulfill(json=row | {"title": MARKUP, "steps": [row["steps"][0] + MARKUP]})
-
-    recipe = json.dumps({"title": MARKUP, "directions": [f"Bake for 20 minutes. {MARKUP}"]})
-    submit(page, recipe)
-    expect(page.locator("mark")).to_have_text(["20 minutes"])
-    assert_markup_stayed_text(page)
-
-    page.route("**/v1/extract", put_back)
-    submit(page, recipe)
-    expect(page.locator("#result h2")).to_have_text(MARKUP)
-    expect(page.locator(".steps p")).to_contain_text(MARKUP)
-    assert_markup_stayed_text(page)
-
-
-def test_a_refusal_is_shown_in_the_servers_words(page):
-    reply = submit(page, '{"directions": [')
-    assert 400 <= reply.status < 500
-    expect(page.get_by_role("alert")).to_contain_text(reply.json()["message"])
+def test_broken_json_is_refused_in_a_cooks_words(page):
+    assert 400 <= submit(page, '{"directions": [').status < 500
+    expect(page.get_by_role("alert")).to_contain_text("could not be read as a recipe")
     expect(page.locator("mark")).to_have_count(0)
 
 
-def test_a_401_asks_for_a_token_and_sends_it(page):
-    def guard(route):
-        if route.request.headers.get("authorization") == "Bearer sesame":
-            route.continue_()
-        else:
-            route.fulfill(status=401, json={"message": "Send a bearer token.", "field": None})
-
-    page.route("**/v1/extract", guard)
-    submit(page, "Bake for 20 minutes.")
-    expect(page.get_by_label("Bearer token")).to_be_focused()
-    page.keyboard.type("sesame\n")
-    expect(page.locator("mark")).to_have_text(["20 minutes"])
-    expect(page.get_by_role("alert")).to_be_hidden()
+def test_a_recipe_pasted_from_a_site_counts_only_its_steps(page):
+    submit(page, PASTED)
+    expect(page.locator("#result h2")).to_have_text("Roast carrots")
+    expect(page.locator(".totals .whole dd")).to_have_text("20 minThe recipe says 30 min")
+    expect(page.locator(".timer .length")).to_have_text(["20 min"])

@@ -8,15 +8,18 @@ function percent(part, whole) {
   return share > 99.9 && share < 100 ? "> 99.9%" : `${+share.toFixed(1)}%`;
 }
 
+const statusLink = (status, n) => (n && status !== "ok" ? el("a", { href: `#show=${status}` }, status) : status);
+
 function statusTable({ statuses, rows }) {
-  const lines = Object.entries(statuses).map(([status, n]) => [status, count(n), percent(n, rows)]);
+  const lines = Object.entries(statuses).map(([status, n]) => [statusLink(status, n), count(n), percent(n, rows)]);
   return table(["Status", "Recipes", "Share"], lines, { class: "statuses" });
 }
 
 function causeTable({ causes, other_causes: others, causes_exact: exact }) {
   if (!causes.length) return el("p", { class: "aside" }, "Every recipe was read in full.");
   const lines = causes.map((cause) => [
-    count(cause.count), cause.status, [cause.message || "No cause given", el("small", {}, cause.source_uri)],
+    count(cause.count), statusLink(cause.status, cause.count),
+    [cause.message ? sentence(cause.message) : STATUS_WORDS[cause.status], el("small", {}, cause.source_uri)],
   ]);
   if (others) lines.push([count(others), "", "Other causes"]);
   return el("div", {},
@@ -24,22 +27,23 @@ function causeTable({ causes, other_causes: others, causes_exact: exact }) {
     !exact && el("p", { class: "aside" }, "There were too many causes to track them all, so these are lower bounds."));
 }
 
+function binNames(edges, name) {
+  const between = edges.slice(1).map((edge, index) => `${name(edges[index])} to <\u00a0${name(edge)}`);
+  return [`<\u00a0${name(edges[0])}`, ...between, `≥\u00a0${name(edges.at(-1))}`];
+}
+
 function ovenChart({ ovens }) {
   const { marks, counts } = ovens[scale()];
   const most = Math.max(...counts);
   if (!most) return el("p", { class: "aside" }, "No recipe gives an oven figure.");
-  const name = (index) => `${index === 0 ? "≤" : index === marks.length - 1 ? "≥" : ""}${marks[index]} ${scaleSign()}`;
+  const edges = marks.slice(1).map((mark, index) => (marks[index] + mark) / 2);
+  const names = binNames(edges, String).map((name) => `${name}\u00a0${scaleSign()}`);
   return el("table", { class: "bars ovens", "data-role": "oven" }, el("tbody", {}, counts.map((n, index) =>
-    el("tr", {}, el("th", { scope: "row" }, name(index)), barCell(n, most, count(n))))));
+    el("tr", {}, el("th", { scope: "row" }, names[index]), barCell(n, most, count(n))))));
 }
 
 function timeChart({ times, time_edges: edges }) {
-  const names = [
-    `< ${time(edges[0])}`,
-    ...edges.slice(1).map((edge, index) => duration(edges[index], edge)),
-    `≥ ${time(edges.at(-1))}`,
-    "no figure",
-  ];
+  const names = [...binNames(edges, time), "no figure"];
   const roles = Object.entries(times);
   return el("table", { class: "bars times" },
     el("thead", {}, el("tr", {}, el("td"), roles.map(([role]) => el("th", { scope: "col", "data-role": role }, role)))),

@@ -15,6 +15,22 @@ function el(tag, attributes = {}, ...children) {
   return node;
 }
 
+function button(attributes, onClick, ...children) {
+  const node = el("button", { type: "button", ...attributes }, ...children);
+  node.addEventListener("click", onClick);
+  return node;
+}
+
+// A recipe's words inside a line of ours, which their direction must not reorder.
+const words = (text, row) => el("bdi", { lang: row.language }, text);
+
+// By most of its letters: an Arabic step may well begin with a Latin brand name, which would mislead dir="auto".
+function direction(text) {
+  const letters = text.match(/\p{L}/gu) ?? [];
+  const rightToLeft = letters.filter((letter) => /[\p{sc=Arabic}\p{sc=Hebrew}]/u.test(letter));
+  return rightToLeft.length * 2 > letters.length ? "rtl" : "ltr";
+}
+
 function table(headings, rows, attributes = {}) {
   return el("table", attributes,
     el("thead", {}, el("tr", {}, headings.map((heading) => el("th", { scope: "col" }, heading)))),
@@ -33,10 +49,23 @@ function bounds(low, high, one, both) {
   return one(low) === one(high) ? one(low) : both(low, high);
 }
 
-function temperature(low, high) {
-  const degrees = (celsius) => Math.round(scale() === "celsius" ? celsius : celsius * 1.8 + 32);
-  const one = (celsius) => `${degrees(celsius)} ${scaleSign()}`;
-  return bounds(low, high, one, () => `${degrees(low)}–${one(high)}`);
+// Of figures that are in the chosen scale already.
+function degrees(low, high = low) {
+  const figure = (n) => String(Math.round(n)).replace("-", "−");
+  const one = (n) => `${figure(n)}\u00a0${scaleSign()}`;
+  return bounds(low, high, one, () => `${figure(low)}${Math.min(low, high) < 0 ? " to " : "–"}${one(high)}`);
+}
+
+const converted = (celsius) => (celsius == null || scale() === "celsius" ? celsius ?? null : celsius * 1.8 + 32);
+
+// The author's own figure in the chosen scale, where there is one that agrees with the first.
+function temperature(measure) {
+  const { written = [], flags } = measure;
+  const isFan = (figure) => figure.mode === "fan";
+  const own = written.find((figure) => figure.unit === scale() && isFan(figure) === isFan(written[0]));
+  return own && !flags.includes("scale_mismatch")
+    ? degrees(own.value_min ?? null, own.value_max ?? null)
+    : degrees(converted(measure.celsius_min), converted(measure.celsius_max));
 }
 
 function timeParts(seconds) {
@@ -47,7 +76,7 @@ function timeParts(seconds) {
   return [[Math.floor(rounded / size), unit], [(rounded % size) / smallSize, smallUnit]].filter(([n]) => n);
 }
 
-const time = (seconds) => timeParts(seconds).map((part) => part.join("\u00a0")).join(" ");
+const time = (seconds) => timeParts(seconds).flat().join("\u00a0");
 
 function duration(low, high) {
   return bounds(low, high, time, () => {
@@ -58,7 +87,7 @@ function duration(low, high) {
 }
 
 function reading(measure) {
-  if (measure.kind === "temperature") return temperature(measure.celsius_min, measure.celsius_max) ?? measure.level;
+  if (measure.kind === "temperature") return temperature(measure) ?? measure.level;
   const value = duration(measure.seconds_min, measure.seconds_max);
   return value && measure.per ? `${value} ${measure.per === "other" ? "each" : `per ${measure.per}`}` : value;
 }

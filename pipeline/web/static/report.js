@@ -1,10 +1,13 @@
 // The report: figures over every row, then the sampled recipes, the most urgent first.
 
 const CONCERNS = {
-  scale_mismatch: ["Scales disagree", "The figure and its restatement differ"],
+  scale_mismatch: ["Scales disagree", "A figure and its restatement differ"],
   implausible: ["Implausible values", "Outside the usual range for the role"],
-  error: ["Errors", "Unreadable, or only partly read"],
-  role_disputed: ["Disputed roles", "The rules and the model differ"],
+  error: ["Errors", "Could not be read"],
+  partial: ["Partly read", "A time or a heat may be missing"],
+  over_declared: ["Longer than declared", "Stated times exceed the declared total"],
+  role_disputed: ["Disputed roles", "A measure’s role is in doubt"],
+  no_directions: ["No directions", "The record has no steps"],
 };
 const PAGE_SIZE = 20;
 
@@ -17,25 +20,41 @@ const redrawers = new WeakMap();
 let filter = "";
 let matches = [];
 
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+// As typed on any keyboard: without accents, vowel points or wide forms, and with straight quotes and dashes.
+const LOOKALIKES = [[/[‘’‚‛ʼʻ′´`]/g, "'"], [/[“”„«»″]/g, '"'], [/[‐-―−]/g, "-"], [/ı/g, "i"], [/ł/g, "l"], [/đ/g, "d"], [/ø/g, "o"], [/ß/g, "ss"]];
+const plain = (text) => LOOKALIKES.reduce((result, [odd, usual]) => result.replace(odd, usual), text.toLowerCase())
+  .normalize("NFKD").replace(/[\u0300-\u036f\u0640\u064b-\u065f]/g, "").normalize("NFC").replace(/\s+/g, " ");
 
 function searchText(row) {
   if (!searchTexts.has(row)) {
     const labels = row.measures.flatMap((measure) => [measure.role, ...measure.flags]);
     const fields = [row.title, row.id, row.source_uri, row.url, row.status, row.error, ...row.steps, ...labels];
-    searchTexts.set(row, plain(fields.join("\n")));
+    searchTexts.set(row, { title: plain(row.title ?? ""), all: plain(fields.join("\n")) });
   }
   return searchTexts.get(row);
+}
+
+// The whole title, then the phrase in a title, then by how many of the words a title has.
+function relevance(row, terms) {
+  const { title } = searchText(row);
+  const phrase = terms.join(" ");
+  return (title === phrase) + title.includes(phrase) + terms.filter((term) => title.includes(term)).length / terms.length;
+}
+
+// Why a recipe is in the list that is shown.
+function gist(row) {
+  const lines = faultLines(row);
+  const status = row.status !== "ok" && (row.error ? sentence(row.error) : STATUS_WORDS[row.status]);
+  return lines.find((line) => line.dataset.concern === filter) || status || lines[0] || plural(row.measures.length, "measure");
 }
 
 function entry(row) {
   const body = el("div");
   const details = el("details", { class: "entry" },
     el("summary", {},
-      el("strong", { dir: "auto" }, row.title || row.id || "Untitled"),
+      el("strong", {}, words(row.title || row.id || "Untitled", row)),
       row.concerns.map((concern) => el("span", { class: "badge" }, CONCERNS[concern][0])),
-      el("span", { class: "gist" },
-        row.error ?? warningLines(row.measures)[0] ?? plural(row.measures.length, "measure"))),
+      el("span", { class: "gist" }, gist(row))),
     body);
   const origin = [row.source_uri, row.record != null && `record ${row.record}`, row.url, row.extractor];
   redrawers.set(details, () => {
@@ -53,36 +72,41 @@ function showMore() {
   return added[0];
 }
 
+// The address holds the filter and the search, and the list is only ever drawn from it. So Back keeps them in step.
 function search() {
-  const words = plain(byId("search").value).split(/\s+/).filter(Boolean);
-  matches = having(filter).filter((row) => words.every((word) => searchText(row).includes(word)));
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  const query = wanted.get("q") ?? "";
+  filter = Object.hasOwn(CONCERNS, wanted.get("show")) ? wanted.get("show") : "";
+  if (byId("search").value !== query) byId("search").value = query;
+
+  const terms = plain(query).split(" ").filter(Boolean);
+  matches = having(filter).filter((row) => terms.every((term) => searchText(row).all.includes(term)));
+  if (terms.length) matches.sort((a, b) => relevance(b, terms) - relevance(a, terms));
   const among = recipes.length < summary.rows ? " in the sample" : "";
   byId("matches").textContent = `${plural(matches.length, "recipe")}${among}`;
-  for (const button of byId("filters").children) button.setAttribute("aria-pressed", button.value === filter);
+  for (const chip of byId("filters").children) chip.setAttribute("aria-pressed", chip.value === filter);
   byId("recipes").replaceChildren();
   showMore()?.setAttribute("open", "");
 }
 
-function filterButton(concern, ...children) {
-  const button = el("button", { type: "button", value: concern }, children);
-  button.addEventListener("click", () => {
-    filter = concern;
-    search();
-  });
-  return button;
+function go(show, q, { replace = false } = {}) {
+  const address = `#${new URLSearchParams(Object.entries({ show, q }).filter(([, value]) => value))}`;
+  if (address !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"](null, "", address);
+  search();
 }
+
+function browse(concern) {
+  go(concern, "");
+  byId("browse").focus({ preventScroll: true });
+  byId("browse").scrollIntoView();
+}
+
+const filterButton = (concern, name) => button({ value: concern }, () => go(concern, byId("search").value), name);
 
 function concernTile([concern, [name, meaning]]) {
   const n = summary.concerns[concern];
-  const tile = filterButton(concern, el("b", {}, count(n)), el("strong", {}, name), el("small", {}, meaning));
-  tile.disabled = n === 0;
-  tile.addEventListener("click", () => {
-    byId("search").value = "";
-    search();
-    byId("browse").focus({ preventScroll: true });
-    byId("browse").scrollIntoView();
-  });
-  return tile;
+  return button({ disabled: n === 0 && "" }, () => browse(concern),
+    el("b", {}, count(n)), el("strong", {}, name), el("small", {}, meaning));
 }
 
 function samplingNote() {
@@ -105,7 +129,15 @@ byId("sampling").append(samplingNote());
 byId("filters").append(filterButton("", "All"), ...Object.entries(CONCERNS)
   .filter(([concern]) => summary.concerns[concern]).map(([concern, [name]]) => filterButton(concern, name)));
 
-byId("search").addEventListener("input", search);
+// A search is one entry of the history, however many keys it took.
+byId("search").addEventListener("input", () => go(filter, byId("search").value, { replace: /[#&]q=/.test(location.hash) }));
+addEventListener("popstate", search);
+for (const link of document.querySelectorAll(".outcome a")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    browse(link.textContent);
+  });
+}
 byId("more").addEventListener("click", () => showMore()?.querySelector("summary").focus());
 byId("scale").addEventListener("change", () => {
   byId("ovens").replaceChildren(ovenChart(summary));

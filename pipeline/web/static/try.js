@@ -1,100 +1,89 @@
-// The page at /: sends the text box to the endpoint and draws the reply.
+// The page at /: sends what was pasted, or an example, and draws the reply to cook from.
 
 const box = byId("text");
-const exampleText = (example) => example.directions.join("\n");
 let rows = [];
 let pending = null;
+let example = null; // the index of the one that is shown; it never enters the box, which holds the cook's own text
 
-function request(text) {
-  // An example goes as JSON until it is edited, to carry its title and language.
-  const example = DATA.find((candidate) => exampleText(candidate) === text);
-  if (example) return { type: "application/json", body: JSON.stringify(example) };
-  // Broken JSON goes as JSON too: the server then says where it breaks. "[Optional] Chill" is a step.
-  if (/^\s*(\{\s*["}]|\[\s*[{["\]])/.test(text)) return { type: "application/json", body: text };
-  return { type: "text/plain; charset=utf-8", body: text };
+function showAllStarts() {
+  rows.forEach((row, index) => showStarts(row, byId("result").children[index]));
 }
 
 function draw() {
   redraw(byId("result"), ...rows.map((row) => el("article", { class: "card" },
-    el("h2", { dir: "auto" }, row.title || "Your recipe"),
-    renderRecipe(row),
-    fold("json", "The reply as JSON", el("pre", {}, JSON.stringify(row, null, 2))))));
+    el("h2", { lang: row.title && row.language, dir: direction(row.title ?? "") }, row.title || "Your recipe"),
+    renderRecipe(row, { planner: renderPlanner(row, showAllStarts), controls: timerControls }),
+    fold("The row as JSON", el("pre", {}, JSON.stringify({ ...row, plan: undefined }, null, 2))))));
+  showAllStarts();
 }
 
-function show(found, problem = "") {
+function show({ rows: found = [], problem = "", detail = "", retry = false, needsToken = false }) {
   rows = found;
   draw();
   byId("result").removeAttribute("aria-busy");
-  byId("problem").textContent = problem;
   byId("problem").hidden = !problem;
-  const measures = rows.reduce((sum, row) => sum + row.measures.length, 0);
-  byId("status").textContent = problem ? "" : `${plural(measures, "measure")} found`;
-}
-
-function askForToken(problem) {
-  show([], problem);
-  byId("auth").hidden = false;
-  byId("token").focus();
-}
-
-function explain(response, reply) {
-  const message = reply?.message ?? `The server sent a reply that this page cannot read (HTTP ${response.status}).`;
-  return reply?.field && !message.includes(reply.field) ? `${reply.field}: ${message}` : message;
+  byId("message").textContent = problem;
+  byId("detail").textContent = detail;
+  byId("retry").hidden = !retry;
+  const timers = rows.flatMap((row) => row.measures).filter(isTimer).length;
+  byId("status").textContent = problem ? "" : `${plural(timers, "timer")} found`;
+  if (needsToken) {
+    byId("auth").hidden = false;
+    byId("token").focus();
+  }
 }
 
 async function extract() {
   pending?.abort();
   const { signal } = (pending = new AbortController());
-  markExample();
+  remember("example", example);
+  [...byId("examples").children].forEach((chip, index) => chip.setAttribute("aria-pressed", index === example));
   const token = byId("token").value.trim();
-  if (!box.value.trim()) return show([], "Paste a recipe, or pick an example.");
-  if (/[^ -~]/.test(token)) return askForToken("A token holds only ASCII characters. Copy it again.");
+  if (example === null && !box.value.trim()) return show({ problem: "Paste a recipe, or pick an example." });
+  if (/[^ -~]/.test(token)) return show({ needsToken: true, problem: "A token holds only ASCII characters. Copy it again." });
 
-  const { type, body } = request(box.value);
-  const headers = { "Content-Type": type, ...(token && { Authorization: `Bearer ${token}` }) };
+  const content = example === null
+    ? { type: "text/plain; charset=utf-8", body: box.value }
+    : { type: "application/json", body: JSON.stringify(DATA[example]) };
   byId("result").setAttribute("aria-busy", "true");
   byId("status").textContent = "Reading…";
-  const response = await fetch("v1/extract", { method: "POST", headers, body, signal }).catch(() => null);
-  const reply = await response?.json().catch(() => null);
-  if (signal.aborted) return;
-
-  if (!response) show([], "The server did not answer. Check that it is running, then try again.");
-  else if (response.status === 401) askForToken(token ? "That token was refused." : "This server needs a token.");
-  else if (!response.ok || !reply) show([], explain(response, reply));
-  else show([reply].flat());
-}
-
-async function submit() {
-  await extract();
-  // On a phone the result lies below the form, out of sight.
-  if (rows.length && byId("result").getBoundingClientRect().top > innerHeight / 2) {
-    byId("result").focus({ preventScroll: true });
-    byId("result").scrollIntoView();
-  }
-}
-
-function markExample() {
-  DATA.forEach((example, index) =>
-    byId("examples").children[index].setAttribute("aria-pressed", exampleText(example) === box.value));
-}
-
-for (const example of DATA) {
-  const button = el("button", { type: "button", lang: example.language }, example.title);
-  button.addEventListener("click", () => {
-    box.value = exampleText(example);
-    submit();
+  const outcome = await requestRows(content, token, signal, () => {
+    byId("status").textContent = "Still reading. The server is slow…";
   });
-  byId("examples").append(button);
+  if (!signal.aborted) show(outcome);
 }
+
+async function submit(chosen) {
+  example = chosen;
+  await extract();
+  if (!byId("problem").hidden) byId("problem").scrollIntoView({ block: "nearest" });
+  if (!rows.length) return;
+  byId("result").focus({ preventScroll: true });
+  // On a phone the result lies below the form, out of sight.
+  const { top } = byId("result").getBoundingClientRect();
+  if (top > innerHeight / 2 || top < 0) byId("result").scrollIntoView();
+}
+
+// With an empty box, a token that was just entered is meant for the example.
+const submitBox = () => submit(box.value.trim() || byId("auth").hidden ? null : example);
+
+byId("examples").append(...DATA.map(({ title, language }, index) => button({ lang: language }, () => submit(index), title)));
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
-  submit();
+  submitBox();
 });
+byId("retry").addEventListener("click", () => submit(example));
 box.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit();
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submitBox();
 });
-box.addEventListener("input", markExample);
-byId("scale").addEventListener("change", draw);
+box.addEventListener("input", () => remember("text", box.value));
+byId("scale").addEventListener("change", () => {
+  remember("scale", scale());
+  draw();
+});
 
-box.value ||= exampleText(DATA[0]);
+for (const choice of byId("scale").querySelectorAll("input")) choice.checked = choice.value === (recall("scale") ?? "celsius");
+box.value ||= recall("text") ?? "";
+example = recall("example") ?? (box.value.trim() ? null : 0);
+resumeCountdowns();
 extract();
