@@ -20,19 +20,33 @@ spec:
     working_dir: s3://CODE/recipe-measures.zip
     pip:
       - accelerate==1.16.0
+      - babel==2.19.0
+      - botocore>=1.40
+      - chardet==7.8.0
+      - defusedxml>=0.7
       - fastapi==0.136.3
       - filelock>=3.20
       - huggingface_hub>=1.31
+      - json-repair==0.64.11
       - llguidance>=1.7,<1.8
+      - markdown-it-py==4.4.0
       - numpy>=1.26
+      - openpyxl==3.1.5
       - peft==0.22.0
       - prometheus_client>=0.18
       - psutil>=6
       - pyarrow==27.0.0
+      - pycld2==0.42
+      - pydantic>=2.10
+      - PyYAML>=6
       - ray[data,serve]==2.61.0
       - rich>=14
+      - selectolax==1.0.2
+      - tenacity>=9
+      - tokenizers>=0.22
       - torch==2.13.0
       - transformers==5.19.0
+      - unicode-rbnf==2.4.1
       - vllm==0.32.0
     config:
       setup_timeout_seconds: 1800
