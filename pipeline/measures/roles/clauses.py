@@ -1,6 +1,6 @@
 """Group a sentence's cues into the clauses on either side of a span."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from pipeline.measures.languages.wordlists import Tags
 from pipeline.measures.sentences import Sentence, Span
@@ -10,14 +10,17 @@ _JOINTS = frozenset({"stop", "and", "then", "until", "while"})
 
 @dataclass(slots=True)
 class Clause:
-    cues: list[Tags] = field(default_factory=list)  # nearest to the span first
+    cues: list[Tags]  # nearest to the span first
     subordinate: bool = False  # "until golden", "while it cools"
 
 
 def clauses_before(s: Sentence, span: Span) -> list[Clause]:
     """The span's own clause up to the span, then the ones before it."""
-    clauses, run = [Clause()], 0
-    for tags in s.cues_before(span.start):
+    cues = s.cues_before(span.start)
+    if all(map(_JOINTS.isdisjoint, cues)):
+        return [Clause(cues)]
+    clauses, run = [Clause([])], 0
+    for tags in cues:
         if tags.isdisjoint(_JOINTS):
             clauses[-1].cues.append(tags)
             continue
@@ -26,18 +29,18 @@ def clauses_before(s: Sentence, span: Span) -> list[Clause]:
                 clause.subordinate = len(clauses) > 1 or "until" in tags
         if "and" not in tags:
             run = len(clauses)
-        clauses.append(Clause())
+        clauses.append(Clause([]))
     return clauses
 
 
 def clauses_after(s: Sentence, span: Span) -> list[Clause]:
     """The rest of the span's own clause, then the ones after it as far as a "then"."""
-    clauses = [Clause()]
-    for tags in s.cues_after(span.end, 20) if span.end < s.size else ():
+    clauses = [Clause([])]
+    for tags in s.cues_after(span.end, 20) if s.places and span.end <= s.places[-1] else ():
         if tags.isdisjoint(_JOINTS):
             clauses[-1].cues.append(tags)
         elif "then" in tags:
             break
         else:
-            clauses.append(Clause(subordinate="until" in tags or "while" in tags))
+            clauses.append(Clause([], subordinate="until" in tags or "while" in tags))
     return clauses

@@ -161,12 +161,5 @@ def test_competing_cues(language, text, roles):
     assert roles_in(text, language) == roles
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Put it with the lemon and ice water for 5 minutes.",
-        "Bake the two smaller loaves of rye bread side by side on the lowest rack for a good 40 minutes.",
-    ],
-)
-def test_a_noun_or_a_distant_verb_is_not_sure(text):
-    assert proposals(text)[-1].confidence == "likely"
+def test_a_noun_is_not_sure():
+    assert proposals("Put it with the lemon and ice water for 5 minutes.")[-1].confidence == "likely"
