@@ -22,9 +22,12 @@ _SHOWN = {"cp932": "shift-jis"}  # Windows' form of it
 # chardet weighs letters, and is blind to signs: to it `350°F`, `350¡F` and `350øF` are equally likely.
 _COOKS_SIGNS = re.compile(
     r"(?<=\d)\s?[°º](?=\s?[CFcf]\b|[ -@])|(?<![^\s\d(\"-])[¼½¾](?=[ -~])(?![CF]\b)"
-    r"|(?<=[ \da-z])[–—](?=[ \d]|[a-z]{2})|(?<=[a-z])’(?=[a-z])|(?<=\d)\xa0|(?<= )«(?=[^«»]{1,80}»)"
+    r"|(?<=[ \da-z])[–—](?=[ \d])|(?<=[a-z])—(?=[a-z]{2})|(?<=[a-z])’(?=[a-z])|(?<=\d)\xa0|(?<= )«(?=[^«»]{1,80}»)"
     r"|(?<=[ -~])»(?=[ .,])|(?<=[Ss]aut)é|(?<=[Pp]ur)é|(?<=[Cc]r)è|(?<=alape)ñ"
+    r"|(?<=\d)[分度]|(?<=[一-龥])[をにでのが]|(?<=[ぁ-ん])[をる]"
 )
+_LONG_ASCII = re.compile(rb"(?<![\0-\x7f])[\0-\x7f]{500,}")
+_DECLARATION = re.compile(rb"<(?:meta [^<>]{0,99}charset|\?xml [^<>]{0,99}encoding)[^<>]{0,99}>", re.IGNORECASE)
 _STRAY = re.compile("[\udc80-\udcff]")
 _AS_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
@@ -79,14 +82,18 @@ def _encoding_of(sample: bytes, given: str | None) -> str:
         sound = len(text) - len(text.encode("ascii", "ignore")) - strays
         if sound > 2 * strays and not (given and strays):
             return "utf-8"
-    return given if given and not sample.startswith(_MARKS) else _guess(sample[: limits.MIB // 8])
+    return given if given and not sample.startswith(_MARKS) else _guess(sample)
 
 
 def _guess(sample: bytes) -> str:
     import chardet
 
+    # It looks at the start of a sample only, which a long stretch of ASCII would fill.
+    sample = (sample if b"\0" in sample[:200] else _LONG_ASCII.sub(_shortened, sample))[: 1 << 14]
     guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_ENCODINGS, compat_names=False)
     odds = {codecs.lookup(name).name: guess["confidence"] for guess in guesses if (name := guess["encoding"])}
+    if _STRAY.search(codecs.getincrementaldecoder("cp932")("surrogateescape").decode(sample)) is None:
+        odds.setdefault("cp932", -0.01)  # chardet leaves it out for a short text that is mostly kana
     unusual = len(sample) - len(sample.decode("ascii", "ignore"))
 
     def merit(encoding: str) -> float:
@@ -94,6 +101,11 @@ def _guess(sample: bytes) -> str:
         return odds[codecs.lookup(encoding).name] + signs / 2 + 0.01 * (encoding == _ENCODINGS[0])
 
     return max((name for name in _ENCODINGS if codecs.lookup(name).name in odds), key=merit, default="utf-8")
+
+
+def _shortened(run: re.Match[bytes]) -> bytes:
+    declared = _DECLARATION.search(run[0])
+    return run[0][:20] + (b" " + declared[0] if declared else b" ") + run[0][-20:]
 
 
 def is_binary(text: str) -> bool:

@@ -53,7 +53,14 @@ _KITCHEN_UNIT = re.compile(
     r"|el|tl|msk|tsk|spsk|ss|cuill\w+|cucha\w+|colher\w*|xícaras?|tazas?|łyż\w+|г|гр|мл|ст|γρ)\b",
     re.IGNORECASE,
 )
-_NO_INGREDIENT = re.compile(rf"[\d¼½¾ ./–-]++(?:{_TIME_UNIT}|°|degrees|[x×] ?\d+ ?min)|\d+[.):] ", re.IGNORECASE)
+_NO_INGREDIENT = re.compile(
+    rf"[\d¼½¾ ./–-]++(?:{_TIME_UNIT}|°|degrees|[x×] ?\d+ ?min)|\d+[.):、．](?!\d)", re.IGNORECASE
+)
+_ORDER = re.compile(
+    r"(?:\d+ )?(?:pre-?heat|heat|mix|add|stir|bake|cook|boil|simmer|put|place|pour|let|combine|whisk|beat|fry|roast"
+    r"|bring|melt|rub|soak|chill|sift|blend|grease|cut|chop)\b(?! time)",
+    re.IGNORECASE,
+)
 _COOKING = re.compile(
     r"\d ?°|\b(?:pre-?heat|oven|bake[ds]?\b|boil(?!er)|simmer|stir|whisk|saut[ée]|fry|roast|knead|marinate|saucepan"
     r"|skillet|chop\b|dough|batter\b|butter\b|flour\b|sugar\b|salt\b|onion|garlic|steep\b|grill|cook\b|refrigerate"
@@ -93,8 +100,15 @@ def is_sentence(line: str) -> bool:
     )
 
 
+def is_order(line: str) -> bool:
+    """Whether it starts with a cook's verb, as a step with no full stop does."""
+    return _ORDER.match(line) is not None and not line.istitle()
+
+
 def is_ingredient(line: str) -> bool:
     """Whether it starts with an amount of something."""
+    if is_order(line) or (ends_sentence(line) and re.match(r"\d+ [A-ZÀ-Ý][a-zà-ÿ]+ [a-zà-ÿ]", line)):
+        return False  # a step, numbered without a dot
     return len(line) <= 150 and bool(re.match(rf"{_AMOUNT}.*[^\W\d]", line)) and not _NO_INGREDIENT.match(line)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pipeline.sources import headings
 from pipeline.sources.declared import time_fields
-from pipeline.sources.values import Fields, plain_name
+from pipeline.sources.values import Fields
 from pipeline.sources.wrapping import unwrapped
 
 _LABEL = (
@@ -17,7 +17,7 @@ _LABEL = (
     r"|tiempo (?:de \w+|total)|tempo (?:d[ei] \w+|totale?)|\w{3,14}tijd"
 )
 _WITH_COLON = (
-    "prep|cook|total|time|active|préparation|cuisson|preparation|course|cuisine|category|categories|author|source|url"
+    "prep|cook|total|time|active|préparation|cuisson|course|cuisine|category|categories|author|source|url"
     "|calories|difficulty|keywords?|tags|title|id"
 )
 _FACT = re.compile(rf"\b(?:({_LABEL})\b ?:?|({_WITH_COLON}) ?:) *", re.IGNORECASE)
@@ -53,18 +53,33 @@ def has_parts(lines: Sequence[Line]) -> bool:
     """Whether there is more to a text than its method."""
     filled = [line for line in lines if line.text]
     sections = [_section(line.text)[0] for line in filled]
-    if "ingredients" in sections or (filled and filled[0].level == 1):
-        return True
-    opening = []
+    if not filled or filled[0].level == 1 or {"ingredients", "method"} <= set(sections):
+        return bool(filled)
+    opening: list[str] = []  # what stands above the first instruction
     for line, section in zip(filled, sections, strict=True):
-        if section == "method":
+        text = _BULLET.sub("", line.text)
+        if section in ("method", "ingredients"):
             return True
-        if _is_instruction(line.text):
+        may_describe = 0 < len(opening) <= 2 and _is_title(opening[0]) and not headings.starts_step(text)
+        if headings.is_order(text) and not _facts(text) and (opening or not _is_title(text)):
             break
-        opening.append(_BULLET.sub("", line.text))
-    return (
-        len(opening) < len(filled) and (any(map(_facts, opening)) or sum(map(headings.is_ingredient, opening)) >= 2)
-    ) or (sum(bool(_facts(line.text)) for line in filled) >= 2 and "method" in sections)
+        if _is_instruction(text) and not (may_describe or (not opening and _is_title(text))):
+            break
+        opening.append(text)
+    labels = {label for text in opening for label in _facts(text)}
+    # `Cook: 20 minutes` may well be a step.
+    return len(opening) < len(filled) and (bool(labels - {"cook"}) or sum(map(_is_listed, opening)) >= 2)
+
+
+def _is_title(line: str) -> bool:
+    if len(line) > 100 or line.endswith((".", ":", "。")) or _facts(line) or headings.starts_step(line):
+        return False
+    return not (headings.is_order(line) and (len(line.split()) > 3 or re.search(r"\d", line)) and _is_plain_case(line))
+
+
+def _is_plain_case(line: str) -> bool:
+    """As against `Roast Chicken with Thyme`."""
+    return line.isupper() or sum(word[0].isupper() for word in line.split()[1:]) < len(line.split()) / 3
 
 
 def facts_in(lines: Sequence[str]) -> Fields:
@@ -73,8 +88,8 @@ def facts_in(lines: Sequence[str]) -> Fields:
     for line, below in pairwise([*lines, ""]):
         for label, value in _facts(line).items():
             value = value or (below if _FIGURE.match(below) and len(below) <= 40 else "")
-            if value and (_FIGURE.match(value) or not time_fields([label])):
-                facts.setdefault("prep time" if plain_name(label) == "preparation" else label, value)
+            if value:
+                facts.setdefault(label, value)
     return facts
 
 
@@ -84,8 +99,9 @@ def _facts(line: str) -> dict[str, str]:
         return {}
     _, *parts = _FACT.split(line)
     facts = {(a or b).lower(): value.strip(" |·•,;") for a, b, value in zip(*[iter(parts)] * 3, strict=True)}
-    # "Cook time will vary" and "Serves well with rice" are sentences.
-    return facts if ":" in line or all(not value or _FIGURE.match(value) for value in facts.values()) else {}
+    # `Cook time will vary`, `Serves well with rice` and `Prep: heat the oven` are sentences.
+    is_text = {label: ":" in line and not time_fields([label]) and len(value) <= 100 for label, value in facts.items()}
+    return facts if all(not value or _FIGURE.match(value) or is_text[label] for label, value in facts.items()) else {}
 
 
 def _section(line: str) -> tuple[headings.Section | None, str]:
@@ -103,15 +119,9 @@ def _is_instruction(line: str) -> bool:
     line = _BULLET.sub("", line)
     if not line or _facts(line) or headings.is_ingredient(line):
         return False
-    is_short = len(line.split()) < 4 and not headings.is_cooking([f"{line} 0°"])  # `Salt.`, `Olive oil.`
-    return headings.starts_step(line) or (headings.is_sentence(line) and not is_short) or _ORDER.match(line) is not None
-
-
-_ORDER = re.compile(
-    r"(?:pre-?heat|heat|mix|add|stir|bake|cook|boil|simmer|put|place|pour|let|combine|whisk|beat|fry|roast|bring|melt"
-    r"|rub|soak|chill) .*(?:\b(?:the|a|for|at|to|in|until|with)\b \S|\d ?(?:°|min))",
-    re.IGNORECASE,
-)
+    is_long = len(line.split()) >= 4 or (len(line) > 12 and " " not in line)  # `Olive oil.` is not
+    is_order = headings.is_order(line) and (len(line.split()) >= 3 or line.endswith(".")) and _is_plain_case(line)
+    return headings.starts_step(line) or is_order or (headings.is_sentence(line) and is_long)
 
 
 def _outline(lines: Sequence[Line]) -> Outline:
@@ -136,8 +146,8 @@ def _outline(lines: Sequence[Line]) -> Outline:
     intro = list(filter(None, parts["intro"]))
     facts = facts_in([*intro, *filter(None, parts["ingredients"]), *filter(None, parts["other"])])
     title = next((line.text for line in lines if line.level and line.text in intro[:20]), None)
-    if not title and intro and len(intro[0]) <= 100 and not (_facts(intro[0]) or headings.is_ingredient(intro[0])):
-        title = None if intro[0].endswith((".", ":")) else intro[0]
+    if not title and intro and _is_title(intro[0]) and not headings.is_measured(intro[0]):
+        title = intro[0]
     ingredients = list(filter(None, parts["ingredients"])) or list(filter(headings.is_ingredient, intro))
     return Outline(
         {"title": title, **facts, "ingredients": ingredients, "directions": unwrapped(parts["method"])}, sections
@@ -161,7 +171,8 @@ def _resumes(line: Line, part: str, depth: int) -> bool:
 
 def _method_start(lines: Sequence[Line], sections: Sequence[str | None]) -> int:
     """Where a method with no heading starts: at the first instruction below the facts and the ingredients."""
-    after, run = 0, 0
+    after = max((at + 1 for at, line in enumerate(lines[:1]) if _is_title(line.text)), default=0)
+    run = 0
     for at, line in enumerate(lines):
         text = _BULLET.sub("", line.text)
         run = run + 1 if headings.is_ingredient(text) else run if not text else 0

@@ -16,6 +16,17 @@ _TEXT_KEYS = ("text", "instruction", "direction", "step", "description", "displa
 _LINE_BREAK = re.compile(r"[\r\n]+")
 # A site that prints its list of steps as one string leaves `pastry.,Chill`.
 _JOINING_COMMA = re.compile(r"(?:(?<=[.!。])|(?<=\.\)))\s?,(?=[^\sa-z])|(?<=[a-z]{5}\.), (?=[A-Z][a-z])")
+_UNIT = r"hours?|hrs?|h|minut\w*|mins?|seconds?|secs?|days?|weeks?|degr\w+|grad\w*|stunden?|heures?|horas?"
+# In lower case or in capitals, since `Day 2` and `Second, stir` start steps of their own.
+_CUT_FIGURE = re.compile(
+    rf"""(?<![Ss]tep\ )(?<![Ss]tep\ \d)[\d¼½¾]\n(?:
+        (?:{_UNIT}|HOURS?|MINUTES?|MINS?|DEGREES|Minuten|Stunden?|Grad|[CF]|(?:to|or|bis|à)\ \d+)\b | [°º℃℉分]
+        | (?:\d/\d|[¼½¾]|[-–]\d+)\ ?(?:{_UNIT})\b
+    )
+    | \d\ (?:to|or|bis|à)\n\d
+    | \d\ ?(?:hours?|hrs?|h)(?:\ and)?\n(?:and\ )?\d+\ ?min\w*(?:[.,;]|\ (?:or|until|at|in)\b|$)""",
+    re.VERBOSE,
+)
 _LIST_START = re.compile(r"""\s*(?:\[\s*(?:["'{\]]|null\b|None\b)|c\(")""")
 _LITERAL = re.compile(r"""\s*+(?:("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|None|nan|NA)\s*+,?""", re.DOTALL)
 _UNKNOWN_ESCAPE = re.compile(r"""(\\[\\'"nrtxuU])|\\""")
@@ -31,6 +42,8 @@ def read_steps(value: object, field: str, keep_markup: bool = False) -> tuple[st
         if plain_name(field) == "recipeinstructions" and "\n" not in text.strip():
             text = _JOINING_COMMA.sub("\n", text)
         steps = [step for line in _LINE_BREAK.split(text) if (step := line.strip())]
+        if not keep_markup and len(steps) <= limits.STEPS:
+            steps = _with_whole_figures(steps)
     else:
         steps = list(_flatten(value, field, 0))
         check_size(sum(map(len, steps)), field)
@@ -39,6 +52,21 @@ def read_steps(value: object, field: str, keep_markup: bool = False) -> tuple[st
     if len(steps) > limits.STEPS:
         raise Unreadable(f"{field!r} holds more than the limit of {limits.STEPS:,} steps")
     return tuple(map(valid_utf8, steps)) if any(map(str.strip, steps)) else ()
+
+
+def cuts_figure(before: str, line: str) -> bool:
+    """Whether the break between two lines falls inside a time or a temperature."""
+    return _CUT_FIGURE.search(f"{before[-20:]}\n{line[:20]}") is not None
+
+
+def _with_whole_figures(lines: list[str]) -> list[str]:
+    steps: list[list[str]] = []
+    for line in lines:
+        if steps and cuts_figure(steps[-1][-1], line):
+            steps[-1].append(line)
+        else:
+            steps.append([line])
+    return [" ".join(step) for step in steps]
 
 
 def check_size(characters: int, field: str) -> None:

@@ -4,12 +4,13 @@ import gzip
 import io
 import json
 import tracemalloc
+import zipfile
 
 import pytest
 
 from pipeline.records import ReadOptions
 from pipeline.sources import limits, read_records, records_from_value
-from tests.support.readers import LINE, RECIPE, assert_outcomes, outcomes, parquet, read, zipped
+from tests.support.readers import LINE, RECIPE, assert_outcomes, outcomes, parquet, read, workbook, zipped, zstd
 
 MIB = limits.MIB
 
@@ -58,7 +59,7 @@ def test_a_recipe_with_a_photo_is_within_the_limits():
 
 
 @pytest.mark.parametrize("pack", [bytes, lambda data: gzip.compress(data, 1)])
-@pytest.mark.parametrize("shape", ["lines", "array", "envelope", "csv"])
+@pytest.mark.parametrize("shape", ["lines", "array", "envelope", "csv", "xml"])
 def test_large_files_are_streamed(shape, pack, monkeypatch):
     monkeypatch.setattr(limits, "RECORD_SIZE", MIB // 4)
     rows = [{"steps": "Boil.", "photo": "x" * 20_000}] * 600
@@ -67,6 +68,9 @@ def test_large_files_are_streamed(shape, pack, monkeypatch):
         "array": lambda: json.dumps(rows),
         "envelope": lambda: json.dumps({"count": 600, "recipes": rows}),
         "csv": lambda: "id,steps,photo\n" + f"1,Boil.,{'x' * 20_000}\n" * 600,
+        "xml": lambda: (
+            "<cookbook>" + f"<recipe><step>Boil.</step><photo>{'x' * 20_000}</photo></recipe>" * 600 + "</cookbook>"
+        ),
     }[shape]()
     records, count, peak = traced(pack(text.encode()), "download")
     assert (outcomes(records), count) == ([("Boil.",)], 600)
@@ -100,8 +104,8 @@ def test_a_method_has_limits(steps, cause):
 def test_a_bomb_costs_only_its_member(monkeypatch):
     monkeypatch.setattr(limits, "MEMBER_FLOOR", MIB)
     bomb = b'{"a": "' + b"x" * 4 * MIB
-    data = zipped(("a.json", bomb), ("b.json.gz", gzip.compress(bomb)), ("c.json", LINE))
-    assert_outcomes(read(data, "x.zip"), ["100 times", "100 times", "ok"])
+    data = zipped(("a.json", bomb), ("b.json.gz", gzip.compress(bomb)), ("z.json.zst", zstd(bomb)), ("c.json", LINE))
+    assert_outcomes(read(data, "x.zip"), ["100 times", "100 times", "100 times", "ok"])
 
 
 def test_nested_archives_share_one_allowance(monkeypatch):
@@ -125,3 +129,54 @@ def test_counted_limits(monkeypatch):
     assert_outcomes(read(zipped(*[("a.json", LINE)] * 3), "x.zip"), ["ok", "ok", "2 members"])
     assert_outcomes(read(f"{LINE}\n\n\n\n{LINE}", "a.jsonl"), ["ok", "2 blank lines"])
     assert_outcomes(read([1, 2, 3, RECIPE]), ["first 2 elements"])
+
+
+ALIASES = "a0: &a0 [Boil.]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12)) + "steps: *a11"
+ENTITIES = '<!DOCTYPE r [<!ENTITY a "Boil."><!ENTITY b "&a;&a;">]>'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.yaml", ALIASES, "aliases"),
+        ("a.md", f"---\n{ALIASES}\n---\n", "aliases"),
+        ("a.yaml", "steps: &a [*a]", "aliases"),
+        ("a.yaml", "steps: " + "[" * 100_000, "nested deeper"),
+        ("a.xml", f"{ENTITIES}<recipe><step>&b;</step></recipe>", "entities"),
+        ("a.xml", '<!DOCTYPE r [<!ENTITY a SYSTEM "a.txt">]><recipe><step>&a;</step></recipe>', "entities"),
+        ("a.xml", "<recipe>" * 100_000, "nested deeper"),
+        ("a.xml", "<recipe><step>" + "x" * 4 * MIB, "larger than the limit"),
+        ("a.html", "<div>" * 100_000, "nested deeper"),
+        ("a.html", "".join(f"<div><b id={n}>x</div>" for n in range(2000)), "nested deeper"),
+        ("a.json", json.dumps({"steps": "<div>" * 100_000}), "nested deeper"),
+        ("a.txt", "Stir.\n" * 100_000, "lines"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_text_that_would_grow_without_limit(name, text, cause, monkeypatch):
+    monkeypatch.setattr(limits, "RECORD_SIZE", MIB)
+    assert_outcomes(read(text, name, named=True), [cause])
+
+
+def with_sheet(xml):
+    with zipfile.ZipFile(io.BytesIO(workbook())) as book:
+        return zipped(*((name, xml if "sheet1" in name else book.read(name)) for name in book.namelist()))
+
+
+def sheet(rows):
+    return f'<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData>{rows}</sheetData></worksheet>'
+
+
+def cell(place, text):
+    return f'<row r="{place.lstrip("AXFD")}"><c r="{place}" t="inlineStr"><is><t>{text}</t></is></c></row>'
+
+
+def test_workbooks_that_would_grow_without_limit(monkeypatch):
+    monkeypatch.setattr(limits, "MEMBER_FLOOR", MIB)
+    assert_outcomes(read(with_sheet(sheet(cell("A1", "x" * 4 * MIB))), "a.xlsx"), ["100 times"])
+    assert_outcomes(read(with_sheet(ENTITIES + sheet(cell("A1", "&b;"))), "a.xlsx"), ["entities"])
+    records, _, peak = traced(
+        with_sheet(sheet(cell("A1", "steps") + cell("A2", "Boil.") + cell("XFD9000", "x"))), "a.xlsx"
+    )
+    assert outcomes(records) == [("Boil.",)]
+    assert peak < 4 * MIB

@@ -10,7 +10,19 @@ import pytest
 from pipeline.errors import StorageError
 from pipeline.records import ReadOptions
 from pipeline.sources import is_ignored, looks_like_list, read_records
-from tests.support.readers import LINE, RECIPE, STEPS, assert_outcomes, outcomes, parquet, read, tarred, zipped
+from tests.support.readers import (
+    LINE,
+    RECIPE,
+    STEPS,
+    assert_outcomes,
+    outcomes,
+    parquet,
+    read,
+    tarred,
+    workbook,
+    zipped,
+    zstd,
+)
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(40)
 
@@ -81,11 +93,12 @@ def test_looks_like_list(head, expected):
 
 def test_is_ignored():
     ignored = ["a/b.JPG", "a.mp4", ".DS_Store", "x/__MACOSX/a.json", "x/._a.json", "README.md", "~$a.csv", "_SUCCESS"]
+    ignored += [".Trash/a.json", "x/.config/a.json"]
     opened = ["a.json", "a.jsonl.gz", "a.jpg.json", "readme-cake.json", "download", "../a.csv", "a.paprikarecipes"]
     assert [path for path in ignored + opened if is_ignored(path)] == ignored
 
 
-@pytest.mark.parametrize("pack", [gzip.compress, lzma.compress, bz2.compress])
+@pytest.mark.parametrize("pack", [gzip.compress, lzma.compress, bz2.compress, zstd])
 def test_compressed_files(pack):
     records = read(pack(f"{LINE}\n{LINE}\n".encode()), "all.jsonl.gz")
     assert [(record.id, record.steps) for record in records] == [("all#0", STEPS), ("all#1", STEPS)]
@@ -125,6 +138,7 @@ def test_tar(mode):
 def test_cut_off_archives_say_so():
     assert_outcomes(read(zipped(("a.json", LINE))[:-30], "x.zip"), ["damaged or cut off"])
     assert_outcomes(read(tarred(("a.json", LINE), ("b.json", LINE))[:1100], "x.tar"), ["ok", "damaged or cut off"])
+    assert "cut off" in outcomes(read(zstd(f"{LINE}\n".encode() * 3000)[:-5], "a.jsonl.zst"))[-1]
     *good, last = outcomes(read(gzip.compress(f"{LINE}\n".encode() * 3000)[:-30], "a.jsonl.gz"))
     assert set(good) == {"ok"}
     assert "cut off" in last
@@ -171,6 +185,10 @@ def samples(count):
         "a.zip": zipped(("b.zip", zipped(("a.jsonl", lines))), ("a.jsonl", lines)),
         "a.tar.xz": lzma.compress(tarred(("a.jsonl", lines)), preset=0),
         "a.parquet": parquet(rows),
+        "a.jsonl.zst": zstd(lines.encode()),
+        "a.xlsx": workbook([["id", "steps"], *(list(row.values()) for row in rows)]),
+        "a.yaml": "".join(f"- id: {row['id']}\n  steps: [Boil.]\n" for row in rows).encode(),
+        "a.xml": b"<all>%b</all>" % (b"<recipe><title>Tea</title><step>Boil.</step></recipe>" * count),
     }
 
 

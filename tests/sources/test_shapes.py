@@ -1,6 +1,8 @@
 """Real exports and real recipes. They are not part of the repository, so these tests skip without them."""
 
+import io
 import json
+import re
 import tarfile
 from pathlib import Path
 
@@ -13,9 +15,9 @@ DATA = Path(__file__).parents[3] / "shared" / "data"
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="needs the shared data")
 
 
-def read(path):
+def read(path, named=False):
     with path.open("rb") as stream:
-        return list(read_records(stream, path.as_uri(), ReadOptions()))
+        return list(read_records(stream, path.as_uri(), ReadOptions(), named))
 
 
 @pytest.mark.parametrize(
@@ -61,3 +63,27 @@ def test_corpus_steps_change_only_where_they_hold_tags():
         stored = {m.name: json.load(archive.extractfile(m))["directions"] for m in archive if m.name.endswith(".json")}
     assert found.keys() == stored.keys()
     assert {name for name in stored if found[name] != stored[name]} == {n for n in stored if "</" in str(stored[n])}
+
+
+def test_further_formats():
+    folder = DATA / "shapes" / "more"
+    for case in json.loads((folder / "expected.json").read_bytes()):
+        records = read(folder / case["file"], case["named"])
+        assert [(r.title, len(r.steps)) for r in records] == [(h["recipe"], h["step_count"]) for h in case["holds"]]
+        assert all(
+            record.id == held.get("own_id", record.id) for record, held in zip(records, case["holds"], strict=True)
+        )
+
+
+def test_most_saved_pages_give_their_method():
+    def words(steps):
+        return set(re.findall(r"\w+", " ".join(steps).lower()))
+
+    with tarfile.open(DATA / "pages.tar.xz") as archive:
+        files = {Path(member.name).name: archive.extractfile(member).read() for member in archive if member.isfile()}
+    right = 0
+    for name, steps in json.loads(files["expected.json"]).items():
+        records = read_records(io.BytesIO(files[name]), name, ReadOptions())
+        wanted, found = words(steps), words(step for record in records for step in record.steps)
+        right += len(wanted & found) > max(0.9 * len(wanted), 0.8 * len(found))
+    assert right >= 43

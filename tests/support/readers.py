@@ -52,6 +52,30 @@ def tarred(*members, mode="w"):
     return buffer.getvalue()
 
 
+def workbook(*sheets):
+    import openpyxl
+
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def zstd(data):
+    import pyarrow as pa
+
+    return pa.compress(data, "zstd", asbytes=True)
+
+
+def notes(data, name, **options):
+    found = []
+    list(read_records(io.BytesIO(data), name, ReadOptions(**options), note=found.append))
+    return [(note.uri, note.kind, note.detail) for note in found]
+
+
 def parquet(rows, **settings):
     import pyarrow as pa
     import pyarrow.parquet as pq

@@ -52,7 +52,7 @@ def _sheets(file: BinaryIO, options: ReadOptions) -> Iterator[Entry]:
             below = (row for row in chain(top, rows) if row[0] > header.last_line)
             yield from tables.read_rows(below, header, options, f"sheet {sheet.title!r}, row")
     if headers and not any(header.layout.has_content for header in headers):
-        yield from tables.read_rows([], max(headers, key=lambda header: len(header.layout.used)), options)
+        yield from tables.read_rows([], max(headers, key=lambda header: len(header.names)), options)
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import Any
 
+from pipeline.sources.headings import is_ingredient, section_of
 from pipeline.sources.markup import strip_markup
 from pipeline.sources.outline import Line
 
@@ -25,25 +26,24 @@ def _parser() -> Any:
 
 def markdown_lines(text: str) -> list[Line]:
     lines: list[Line] = []
-    level, number = 0, ""
+    level = items = 0
     for token in _parser().parse(_TIMES.sub(r"\\*", text)):
         if token.type == "heading_open":
             level = int(token.tag[1])
-        elif token.type == "list_item_open":
-            number = token.info + token.markup if token.info else ""
+        elif token.type.startswith("list_item"):
+            items += token.nesting
         elif token.type in ("inline", "html_block", "fence"):
             shown = _shown(token.children) if token.children else token.content
             block = [line.strip() for line in strip_markup(_CHECKBOX.sub("", shown)).split("\n")]
-            if token.level and number and lines[-2:] and lines[-2].text.endswith((" at", " to", " for")):
-                lines[-1:] = [Line(f"{number} {block.pop(0)}")]  # no list: a line was wrapped before `180. Then`
+            # An item is one step. But what follows a list with no blank line between is part of its last item.
+            if items and not any(map(section_of, block)) and not is_ingredient(block[0]):
+                block = [" ".join(block)]
             # Over a rule, only the last line is meant as a heading, and a sentence is not.
-            lines += [Line(line, level if line is block[-1] and not line.endswith(".") else 0) for line in block]
-            lines.append(Line(""))
-            level, number = 0, ""
+            lines += [Line(line) for line in block[:-1]]
+            lines += [Line(block[-1], 0 if block[-1].endswith(".") else level), Line("")]
+            level = 0
     return lines
 
 
 def _shown(tokens: list[Any]) -> str:
-    return "".join(
-        "\n" if "break" in token.type else "" if token.type == "image" else token.content for token in tokens
-    )
+    return "".join("\n" if "break" in token.type else token.content for token in tokens if token.type != "image")

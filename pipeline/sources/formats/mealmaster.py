@@ -12,11 +12,12 @@ from pipeline.sources.recipes import entry_from
 from pipeline.sources.values import Fields
 from pipeline.sources.wrapping import unwrapped
 
-_START = re.compile(r"^[ \t]*(?:MMMMM|-----)[^\n]{0,60}meal-?master", re.IGNORECASE | re.MULTILINE)
+_START = re.compile(r"(?<![^\r\n])[ \t]*(?:MMMMM|-----).{0,60}meal-?master", re.IGNORECASE)
 _END = re.compile(r"MMMMM|-----", re.IGNORECASE)
 _HEADING = re.compile(r"(?:MMMMM|-----).*-", re.IGNORECASE)
 _FIELD = re.compile(r"\s*(title|categories|yield|servings) ?:(.*)", re.IGNORECASE)
 _INGREDIENT = re.compile(r"[ \d./-]{7} [ a-zA-Z]{2} +\S")
+_MEASURED = re.compile(r"[ \d./]{6}\d (?:  |[clgx] |t[sb ]|oz|lb|[kmc]g|[mcd]l|pt|qt|pn|ds|cn|pk|ea|sm|md|lg) \S", re.I)
 
 
 def looks_like_mealmaster(head: str) -> bool:
@@ -52,7 +53,7 @@ def _entry(lines: list[str], size: int, options: ReadOptions) -> Entry:
             fields[field[1].lower()] = field[2].strip()
         elif _HEADING.fullmatch(text):
             listing = True
-        elif listing and (_INGREDIENT.match(line) or (is_ingredient(text) and "  " in text)):
+        elif _MEASURED.match(line) or (listing and (_INGREDIENT.match(line) or is_ingredient(text))):
             ingredients.append(" ".join(text.split()))
         elif text or method:
             listing = listing and not text

@@ -118,7 +118,7 @@ def _steps(nodes: "list[LexborNode]") -> list[str]:
     for node in nodes:
         for part in _having(node, "text") or [node]:
             content = (part.attributes.get("content") or "").splitlines()
-            steps += steps_among(shown_in(part)) or [line.strip() for line in content if line.strip()]
+            steps += steps_among(shown_in(part)) or [line.strip() for line in content if any(map(str.isalpha, line))]
     # A page may hold the method twice, for wide screens and for narrow ones.
     half = len(steps) // 2
     return steps[:half] if half > 1 and steps[:half] == steps[half:] else steps

@@ -19,6 +19,8 @@ _METHOD_CLASS = re.compile(
     re.IGNORECASE,
 )
 _STYLE_CLASS = re.compile(r"(?:flex|layout)\W{0,2}direction\S*", re.IGNORECASE)
+_AMOUNT = re.compile(r"\W{0,2}[\d¼½¾]")
+_FIRST_STEP = re.compile(r"\D{3,8}0?1\b")
 _ASIDES = (
     'footer, #comments, .comments, .comment, .comment-list, .commentlist, [itemprop="review"], [role="navigation"]'
 )
@@ -34,13 +36,17 @@ def laid_out_recipe(tree: "LexborHTMLParser", is_recipe: bool) -> Fields | None:
     lines = shown_in(tree.body) if tree.body else []
     lists = list(islice(_ingredient_lists(lines), _CANDIDATES))
     named = [at for at, line in enumerate(lines) if _heads(line) == "ingredients"]
-    has_ingredients = is_recipe or bool(lists) or any(map(headings.is_ingredient, _below(lines, named)))
+    has_ingredients = is_recipe or bool(lists) or any(map(_AMOUNT.match, _below(lines, named)))
 
     def is_method(steps: list[str]) -> bool:
         return any(map(_is_prose, steps)) and (has_ingredients or headings.is_cooking(steps))
 
-    found = [steps for steps in _under_headings(lines) if is_method(steps)]
-    found = found or [steps for steps in _by_class(tree) if is_method(steps)]
+    # `How to make it` may also head a summary or a video, so a heading such as `Method` comes first.
+    starts = [at for at, line in enumerate(lines) if _heads(line) == "method"]
+    plain = [at for at in starts if len(lines[at].text.split()) <= 3]
+    first_steps = [at for at, line in enumerate(lines) if _is_first_step(line)]
+    ways = (_under(lines, plain), _under(lines, starts), _by_class(tree), _under(lines, first_steps))
+    found = next(filter(None, (list(filter(is_method, way)) for way in ways)), [])
     if not found and (is_recipe or named or lists):
         after = (_section(lines, end - 1) for _, end in lists)
         found = [steps for steps in after if is_method(steps) and (is_recipe or headings.is_cooking(steps))]
@@ -52,8 +58,12 @@ def laid_out_recipe(tree: "LexborHTMLParser", is_recipe: bool) -> Fields | None:
     return times | {"title": page_title(tree), "ingredients": ingredients, "directions": max(found, key=_weight)}
 
 
-def _weight(steps: list[str]) -> int:
-    return sum(len(step) for step in set(steps) if not headings.is_ingredient(step))
+def _weight(steps: list[str]) -> tuple[bool, int]:
+    return headings.is_cooking(steps), sum(len(step) for step in set(steps) if _is_prose(step))
+
+
+def _is_first_step(line: Shown) -> bool:
+    return headings.is_step_number(line.text) and _FIRST_STEP.match(line.text) is not None
 
 
 def _below(lines: Sequence[Shown], places: Sequence[int]) -> Iterator[str]:
@@ -86,9 +96,8 @@ def _ingredient_lists(lines: Sequence[Shown]) -> Iterator[tuple[int, int]]:
             measured.append(at)
 
 
-def _under_headings(lines: Sequence[Shown]) -> Iterator[list[str]]:
-    starts = list(islice((at for at, line in enumerate(lines) if _heads(line) == "method"), _CANDIDATES))
-    parts = [(lines[at], _section(lines, at)) for at in starts]
+def _under(lines: Sequence[Shown], starts: Sequence[int]) -> Iterator[list[str]]:
+    parts = [(lines[at], _section(lines, at)) for at in starts[:_CANDIDATES]]
     yield from (steps for _, steps in parts)
     # The cake and its icing may each have their own `Method`.
     for heading, _ in parts:
@@ -114,14 +123,17 @@ def _section(lines: Sequence[Shown], at: int) -> list[str]:
     first = next((n for n, line in enumerate(below) if _is_prose(line.text) and not is_label(line)), None)
     if first is None or first > 30:
         return []
-    if _heads(heading) != "method":
+    second = 0
+    if _is_first_step(heading):  # the other steps stand beside it, or beside what holds it
+        second = next((n for n, line in enumerate(below) if headings.is_step_number(line.text)), first)
+    elif _heads(heading) != "method":
         below, first = below[first:], 0
     elif any(_heads(line) == "other" and not line.is_control for line in below[:first]):
         return []
     while first and not headings.is_ingredient(below[first - 1].text) and _is_beside(below[first - 1], below[first]):
         first -= 1
     around = {node.mem_id for node in ancestors(heading.node)}
-    container = next((node.mem_id for node in ancestors(below[first].node) if node.mem_id in around), 0)
+    container = next((node.mem_id for node in ancestors(below[max(first, second)].node) if node.mem_id in around), 0)
     rank = heading.level if 0 < heading.level < 7 else 3
     section = []
     for line in below[first:]:

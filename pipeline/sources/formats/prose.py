@@ -1,5 +1,6 @@
 """A recipe as a person types or pastes it: plain text, Markdown, or JSON in the midst of either."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from pipeline.records import ReadOptions
 from pipeline.sources import headings, limits
 from pipeline.sources.documents import recipes_in, why_not
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable
-from pipeline.sources.formats import json_cursor, markdown, mealmaster, web_pages, yaml_files
+from pipeline.sources.formats import json_cursor, json_files, markdown, mealmaster, web_pages, yaml_files
 from pipeline.sources.markup import strip_markup
 from pipeline.sources.outline import Line, Outline, has_parts, outlines
 from pipeline.sources.recipes import entry_from
@@ -18,7 +19,10 @@ from pipeline.sources.wrapping import unwrapped
 
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)[ \t]*(\w*)[ \t]*\n(.*?)(?:^[ \t]*(?:```|~~~)|\Z)", re.MULTILINE | re.DOTALL)
 _OBJECT = re.compile(r"""\s*(?:\[\s*)?\{\s*(?:"|(?P<loose>['‘“][^\n:]{1,60}:|\w+ ?: ?["'\[]))""")
-_ONE_LINE_FENCE = re.compile(r"\s*`{1,3}(?:json)?\s*([\[{].*[\]}])\s*`{1,3}\s*", re.DOTALL | re.IGNORECASE)
+_WRAPPED = re.compile(
+    r"\s*+(?:`{1,3}(?:json)?|'|<script[^<>]*>)\s*+([\[{].*[\]}])\s*+(?:`{1,3}|'|</script>)\s*",
+    re.DOTALL | re.IGNORECASE,
+)
 
 
 def read_prose(text: str, options: ReadOptions, is_markdown: bool = False) -> list[Entry]:
@@ -80,13 +84,24 @@ def _embedded(text: str, options: ReadOptions) -> list[Entry]:
     """The recipes of a text that is, or holds, another format."""
     if mealmaster.looks_like_mealmaster(text):
         return list(mealmaster.read_mealmaster(enumerate(text.split("\n"), 1), options))
-    if _OBJECT.match(text):
+    if (start := _OBJECT.match(text)) and not start["loose"]:
+        return _document(text, options)
+    if start:
         return _json(text, 0, options, alone=True)
     if "ld+json" in text or web_pages.is_whole_page(text):
         return web_pages.read_page(text, options)
-    if code := _ONE_LINE_FENCE.fullmatch(text):
-        return _json(code[1], 0, options, alone=True)
+    if (code := _WRAPPED.fullmatch(text)) and _OBJECT.match(code[1]) and "```" not in code[1]:
+        return _json(code[1], text.count("\n", 0, code.start(1)), options, alone=True)
     return list(_fenced(text, options))
+
+
+def _document(text: str, options: ReadOptions) -> list[Entry]:
+    try:
+        return list(json_files.read_document(io.StringIO(text), options))
+    except NotRecipes:
+        if isinstance(steps := list_in_cell(text, "text"), str):
+            raise
+        return [entry_from({"directions": steps}, options)]  # [{"text": ...}, ...]
 
 
 def _fenced(text: str, options: ReadOptions) -> Iterator[Entry]:
@@ -101,8 +116,9 @@ def _fenced(text: str, options: ReadOptions) -> Iterator[Entry]:
 
 
 def _json(text: str, lines_above: int, options: ReadOptions, alone: bool) -> list[Entry]:
+    text = text.rstrip().removesuffix(";")
     try:
-        value = json_cursor.parse(text.rstrip().removesuffix(";"))
+        value = json_cursor.parse(text)
     except json.JSONDecodeError as error:
         start = _OBJECT.match(text)
         # As Python prints it, as JavaScript has it, or with a word processor's quotes.
@@ -111,5 +127,4 @@ def _json(text: str, lines_above: int, options: ReadOptions, alone: bool) -> lis
             raise Unreadable(json_cursor.syntax_error(error, lines_above + error.lineno, error.colno)) from None
     if not alone:
         return recipes_in(value, options)
-    is_steps = isinstance(value, list) and (method := entry_from({"directions": value}, options)).steps
-    return recipes_in(value, options) or [method if is_steps else why_not(value, options)]
+    return recipes_in(value, options) or [why_not(value, options)]

@@ -36,7 +36,8 @@ def is_whole_page(text: str) -> bool:
 def read_page(page: str, options: ReadOptions) -> list[Entry]:
     entries, broken = _json_ld(page, options)
     # A rating widget, or a link to another recipe, is often a Recipe with no method.
-    if whole := [entry for entry in entries if entry.steps or entry.text]:
+    whole = [entry for entry in entries if (entry.steps or entry.text or entry.error) and not entry.is_stub]
+    if not all(entry.error for entry in whole):
         return _distinct(whole)
     tree = parsed(page)
     tree.strip_tags(_UNSEEN)
@@ -47,8 +48,7 @@ def read_page(page: str, options: ReadOptions) -> list[Entry]:
     if not recipes and (fields := laid_out_recipe(tree, is_recipe=bool(entries or marked or broken))):
         recipes = [fields | {name: value for name, value in (marked[0] if len(marked) == 1 else {}).items() if value}]
     if recipes:
-        language = {"lang": tree.root.attributes.get("lang")} if tree.root and len(recipes) == 1 else {}
-        found = _distinct([entry_from(language | fields, options, is_clean=True) for fields in recipes])
+        found = _distinct([entry_from(fields, options, is_clean=True) for fields in recipes])
         return [_completed(found[0], entries[0])] if len(found) == len(entries) == 1 else found
     if entries:
         return _distinct(entries)

@@ -18,19 +18,20 @@ _FRONT_MATTER = re.compile(
 _RECIPE_KEY = re.compile(
     r"^[ -]*(?:\w*ingredients?|directions|\w*instructions|method) ?:", re.IGNORECASE | re.MULTILINE
 )
+_OTHER = "YAML that is not a recipe file"
 _COMMAND_KEYS = frozenset({"run", "uses", "script", "command", "commands", "args", "task", "bash", "template"})
 
 
 def read_yaml(text: str, options: ReadOptions) -> list[Entry]:
     try:
         documents = [document for document in _documents(text) if document]
-    except _Invalid:
+    except _Invalid as problem:
         if _RECIPE_KEY.search(text):
             raise
-        documents = []  # a template, or a program's own dialect
+        raise NotRecipes(_OTHER, str(problem)) from None  # a template, or a program's own dialect
     if entries := recipes_of(documents, options):
         return entries
-    raise NotRecipes("YAML that is not a recipe file")
+    raise NotRecipes(_OTHER)
 
 
 def front_matter(text: str) -> tuple[Fields, str]:
@@ -109,6 +110,8 @@ def _documents(text: str) -> list[Any]:
         _check_limits(text)
         return list(yaml.load_all(text, _loader()))
     except yaml.YAMLError as error:
+        if "nesting depth" in str(error):  # libyaml looks ahead, and has a limit of its own
+            raise Unreadable(limits.nested_too_deep()) from None
         mark = getattr(error, "problem_mark", None)
         place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
         raise _Invalid(f"{place}not valid YAML ({getattr(error, 'problem', None) or error})") from None
