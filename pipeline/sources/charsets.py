@@ -18,6 +18,7 @@ _ENCODINGS = (
     *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
     *("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
 )
+_HEAD_START = {"windows-1252": 0.01, "windows-1250": 0.005}  # far more common than their look-alikes
 _SHOWN = {"cp932": "shift-jis"}  # Windows' form of it
 # chardet weighs letters, and is blind to signs: to it `350°F`, `350¡F` and `350øF` are equally likely.
 _COOKS_SIGNS = re.compile(
@@ -98,7 +99,7 @@ def _guess(sample: bytes) -> str:
 
     def merit(encoding: str) -> float:
         signs = len(_COOKS_SIGNS.findall(sample.decode(encoding, "replace"))) / (unusual or 1)
-        return odds[codecs.lookup(encoding).name] + signs / 2 + 0.01 * (encoding == _ENCODINGS[0])
+        return odds[codecs.lookup(encoding).name] + signs / 2 + _HEAD_START.get(encoding, 0)
 
     return max((name for name in _ENCODINGS if codecs.lookup(name).name in odds), key=merit, default="utf-8")
 

@@ -24,9 +24,9 @@ SHORT = [
 
 
 @pytest.mark.parametrize(("encoding", "step"), SHORT)
-@pytest.mark.parametrize("rows_above", [0, 8000])
+@pytest.mark.parametrize("rows_above", [0, 70])
 def test_a_legacy_encoding_is_recognised_and_named(encoding, step, rows_above):
-    data = ("title,steps\n" + "Tea,Steep.\n" * rows_above + f'Tart,"{step}"\n').encode(encoding)
+    data = ("title,steps\n" + f"Tea,{'Steep. ' * 150}\n" * rows_above + f'Tart,"{step}"\n').encode(encoding)
     assert read(data, "a.csv")[-1].steps == (step,)
     assert notes(data, "a.csv") == [("a.csv", "encoding", encoding)]
 

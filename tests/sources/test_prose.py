@@ -35,7 +35,8 @@ def pasted(text):
         "## Method\n\n### The oven\n\n1. Heat the oven to **220°C**.\n2. Roast the [squash](x.md) for 20\n   minutes, "
         "until soft. ![2 hours](x.png)\n\n## Tips\n\nKeeps for 3 days.",
         f"---\ntitle: Roast Squash\nprep_time: 10 mins\ncook_time: 20 mins\n---\n{HEAT}\n{ROAST}",
-        f"Roast Squash\n===\n\nPrep time: 10 mins\nCook time: 20 mins\n\n---\n\n- 1 squash\n- 2 tbsp oil\n\n---\n\n{HEAT}\n\n{ROAST}",
+        f"Roast Squash\n===\n\nPrep time: 10 mins\nCook time: 20 mins\n\n---\n\n"
+        f"- 1 squash\n- 2 tbsp oil\n\n---\n\n{HEAT}\n\n{ROAST}",
     ],
 )
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
