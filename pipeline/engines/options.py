@@ -18,6 +18,7 @@ class EngineOptions:
     max_memory: str | None = None
     trust_remote_code: bool = False
     seq_length: int | None = None
+    gpu_memory_utilization: float | None = None  # None: what is free
 
     @property
     def is_spread(self) -> bool:

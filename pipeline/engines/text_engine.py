@@ -7,10 +7,22 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
+from pipeline.engines.chat import Dialogue, Room, encode_text, too_long
 from pipeline.engines.engine import Engine
-from pipeline.engines.types import Answer, Completion, Listener, Prompt, Rejected, Request, Sampling, TextBackend
+from pipeline.engines.types import (
+    Answer,
+    Briefing,
+    Completion,
+    Listener,
+    Prompt,
+    Rejected,
+    Request,
+    Sampling,
+    TextBackend,
+)
 from pipeline.errors import UsageError
 
 _REMEMBERED_PREFIXES = 8
@@ -29,21 +41,30 @@ class TextEngine(Engine):
         self._frame = lru_cache(_REMEMBERED_PREFIXES)(self._make_frame)
         self._first_tokens = lru_cache(64)(self._find_first_tokens)
 
-    async def answer_all(self, prompts: Sequence[Prompt]) -> list[Answer]:
+    async def answer_all(self, prompts: Sequence[Prompt | Dialogue]) -> list[Answer]:
         order = sorted(range(len(prompts)), key=lambda i: len(prompts[i].text))  # neighbours need little padding
         answers = dict(zip(order, await asyncio.gather(*(self.answer(prompts[i]) for i in order)), strict=True))
         return [answers[i] for i in range(len(prompts))]
 
-    async def answer(self, prompt: Prompt, listener: Listener | None = None) -> Answer:
+    async def answer(self, prompt: Prompt | Dialogue, listener: Listener | None = None) -> Answer:
         self.counts["prompts"] += 1
         async with self._long_slots if len(prompt.text) > _LONG else nullcontext(), self._slots:
             try:
-                return await self._take_turns(prompt, listener)
+                if isinstance(prompt, Prompt):
+                    return await self._take_turns(prompt, listener)
+                return Answer(result=await prompt.talk(await self._room(prompt.briefing)))
             except Rejected as error:
                 return Answer(error=str(error))
 
+    async def _room(self, briefing: Briefing) -> Room:
+        head, tail = self._frame(briefing, True)
+        if len(head) + len(tail) >= (context := self.backend.context):
+            raise too_long(context)
+        past = await self._prefix_past(head)
+        return Room(self.backend.tokenizer, context, head, tail, past, self._complete)
+
     async def _take_turns(self, prompt: Prompt, listener: Listener | None) -> Answer:
-        head, tail = self._frame(prompt.prefix, prompt.chat)
+        head, tail = self._frame(Briefing(prompt.prefix), prompt.chat)
         text, leads = self._encode(prompt.text), [self._encode(turn.lead) for turn in prompt.turns]
         context = self.backend.context
         reserve = sum(turn.sampling.max_tokens + len(turn.close) for turn in prompt.turns)
@@ -51,7 +72,7 @@ class TextEngine(Engine):
             reserve = min(reserve, context // 2)
         room = context - len(head) - len(tail) - sum(map(len, leads)) - reserve
         if len(text) > room and not (prompt.may_cut and room > 0):
-            raise Rejected(f"the prompt does not fit the context of {context} tokens; raise --seq-length")
+            raise too_long(context)
         tokens = head + text[max(len(text) - room, 0) :] + tail
         if not tokens and not leads[0]:
             raise Rejected("the prompt is empty")
@@ -84,42 +105,44 @@ class TextEngine(Engine):
             self._prefixes[key] = asyncio.ensure_future(self._complete(Request(head, Sampling(), keep_past=True)))
             if len(self._prefixes) > _REMEMBERED_PREFIXES:
                 self._prefixes.popitem(last=False)
+        self._prefixes.move_to_end(key)
         try:
             return (await asyncio.shield(self._prefixes[key])).past
         except Exception:
             self._prefixes.pop(key, None)  # the next prompt tries again
             raise
 
-    def _make_frame(self, prefix: str, chat: bool) -> tuple[list[int], list[int]]:
+    def _make_frame(self, briefing: Briefing, chat: bool) -> tuple[list[int], list[int]]:
         """The tokens before and after the user's text."""
-        tokenizer = self.backend.tokenizer
+        tokenizer, prefix = self.backend.tokenizer, briefing.instructions
         if not chat:
             start = tokenizer.encode("")[:1]
             return (start if start == [tokenizer.bos_token_id] else []) + self._encode(prefix and prefix + "\n"), []
         if not tokenizer.chat_template:
             raise UsageError("This model has no chat template; name an instruction-tuned one with --model.")
-        frame = _chat_frame(tokenizer, bool(prefix))
+        frame = _chat_frame(tokenizer, bool(prefix), len(briefing.examples))
         *before, tail = (tokenizer.encode(part, add_special_tokens=False) for part in frame.split(_SLOT))
-        return (before[0] + self._encode(prefix) + before[-1] if prefix else before[0]), tail
+        texts = [*[prefix] * bool(prefix), *chain(*briefing.examples), ""]
+        return [token for part, text in zip(before, texts, strict=True) for token in part + self._encode(text)], tail
 
     def _find_first_tokens(self, choices: tuple[str, ...]) -> list[int]:
         return [self._encode(choice)[0] for choice in choices]
 
     def _encode(self, text: str) -> list[int]:
-        """Text stays text: the name of a control token in it is spelled out."""
-        return self.backend.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True) if text else []
+        return encode_text(self.backend.tokenizer, text)
 
 
-def _chat_frame(tokenizer: Any, has_prefix: bool) -> str:
-    """The chat template with a slot for the user's text, and before that one for the prefix."""
+def _chat_frame(tokenizer: Any, has_prefix: bool, examples: int = 0) -> str:
+    """The chat template with a slot for the prefix, two for each example, and one for the user's text."""
+    turns = [(role, _SLOT) for role in ["user", "assistant"] * examples + ["user"]]
 
-    def render(**turns: str) -> str:
-        messages = [{"role": role, "content": content} for role, content in turns.items()]
+    def render(*given: tuple[str, str]) -> str:
+        messages = [{"role": role, "content": content} for role, content in given]
         return tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
 
     if not has_prefix:
-        return render(user=_SLOT)
+        return render(*turns)
     with suppress(Exception):  # some templates refuse a system message, and some drop it
-        if (frame := render(system=_SLOT, user=_SLOT)).count(_SLOT) == 2:
+        if (frame := render(("system", _SLOT), *turns)).count(_SLOT) == len(turns) + 1:
             return frame
-    return render(user=f"{_SLOT}\n\n{_SLOT}")
+    return render(("user", f"{_SLOT}\n\n{_SLOT}"), *turns[1:])

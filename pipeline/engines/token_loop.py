@@ -14,7 +14,7 @@ from torch.nn.functional import pad
 from transformers import DynamicCache, RepetitionPenaltyLogitsProcessor, TopKLogitsWarper, TopPLogitsWarper
 from transformers.cache_utils import DynamicLayer
 
-from pipeline.engines.types import Completion, Rejected, Request
+from pipeline.engines.types import LIKELIEST, Completion, Rejected, Request, Sampling
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,11 @@ class Vocabulary:
 
         return llguidance.hf.from_tokenizer(self.tokenizer, max(self.size, len(self.tokenizer)))
 
-    def matcher(self, pattern: str) -> Any:
+    def matcher(self, sampling: Sampling) -> Any:
         from llguidance import LLMatcher
 
-        return LLMatcher(self._trie, LLMatcher.grammar_from_regex(pattern), log_level=0)
+        grammar = LLMatcher.grammar_from_regex(sampling.pattern) if sampling.pattern else sampling.grammar
+        return LLMatcher(self._trie, grammar, log_level=0) if grammar else None
 
 
 class Row:
@@ -49,23 +50,28 @@ class Row:
 
     def __init__(self, request: Request, vocabulary: Vocabulary, cancelled: Callable[[], bool]) -> None:
         self.request, self.vocabulary, self.cancelled = request, vocabulary, cancelled
-        self.known = min(request.past.length, len(request.tokens) - 1) if request.past else 0
+        shared = len(request.tokens) if request.shared is None else request.shared
+        self.known = min(request.past.length, shared, len(request.tokens) - 1) if request.past else 0
         self.new = len(request.tokens) - self.known
         self.tokens: list[int] = []
         self.text, self.reason, self.said = "", "", 0
         self.past: Past | None = None
-        self.matcher = vocabulary.matcher(request.sampling.pattern) if request.sampling.pattern else None
+        self.matcher = vocabulary.matcher(request.sampling)
+        self.likeliest: dict[int, float] | None = None
         seed = request.sampling.seed
         self.random = torch.Generator().manual_seed(int.from_bytes(os.urandom(7)) if seed is None else seed)
 
     def completion(self) -> Completion:
         if self.matcher and self.matcher.is_error():
             raise Rejected(f"the values cannot be constrained: {self.matcher.get_error().splitlines()[0][:200]}")
-        return Completion(self.text, self.tokens, self.reason, self.new, self.past)
+        return Completion(self.text, self.tokens, self.reason, self.new, self.past, self.likeliest)
 
     def choose(self, logits: torch.Tensor) -> int:
         """Penalty, temperature, top-k, top-p: the order that vLLM uses."""
         sampling, allowed = self.request.sampling, self.request.allowed
+        if self.request.rank and not self.tokens:
+            best = logits.log_softmax(-1).topk(LIKELIEST)
+            self.likeliest = dict(zip(best.indices.tolist(), best.values.tolist(), strict=True))
         if allowed:
             return allowed[int((logits[allowed] + torch.tensor(sampling.bias or 0.0)).argmax())]
         scores = logits[None].clone()

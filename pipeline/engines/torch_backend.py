@@ -12,7 +12,7 @@ from typing import Any
 import psutil
 import torch
 
-from pipeline.engines import hardware, onednn
+from pipeline.engines import attention, hardware, onednn
 from pipeline.engines.options import EngineOptions
 from pipeline.engines.token_loop import Row, Vocabulary, decode
 from pipeline.engines.types import Completion, Request
@@ -58,6 +58,7 @@ class TorchBackend:
         trust = {"trust_remote_code": options.trust_remote_code}
         model = AutoModelForCausalLM.from_pretrained(folder, **loading, **trust)
         if device == "cpu" and not scratch:
+            attention.share_the_past(model)
             onednn.speed_up(model)
         backend = cls(model, AutoTokenizer.from_pretrained(folder, **trust), options)
         backend._scratch = scratch

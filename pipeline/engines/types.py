@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 Listener = Callable[[str], None]
+LIKELIEST = 20  # tokens that a backend ranks on request: the most that vLLM gives by default
 Window = list[int]  # the token ids that a tagger reads in one pass
 
 
@@ -23,6 +24,7 @@ class Sampling:
     choices: tuple[str, ...] = ()  # the answer is one of these, told by its first token
     bias: tuple[float, ...] = ()  # added to the logit of each choice
     pattern: str | None = None  # the answer matches this regular expression
+    grammar: str | None = None  # or this grammar, in llguidance's Lark
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,15 @@ class Answer:
     finish_reasons: tuple[str, ...] = ()  # "end" (the model stopped), "stop" (a stop string) or "length"
     prompt_cut: bool = False
     error: str | None = None
+    result: Any = None  # what a Dialogue made of its turns
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What stands before the user's text in many chats, and is computed once."""
+
+    instructions: str
+    examples: tuple[tuple[str, str], ...] = ()  # earlier messages of the user, each with its reply
 
 
 @dataclass(frozen=True)
@@ -59,6 +70,8 @@ class Request:
     past: Any = None  # Completion.past of a request whose tokens start these
     keep_past: bool = False
     listener: Listener | None = None
+    shared: int | None = None  # how many tokens they have in common, where that is not all of the earlier ones
+    rank: bool = False  # give Completion.likeliest
 
 
 @dataclass(frozen=True)
@@ -68,6 +81,7 @@ class Completion:
     finish_reason: str
     computed: int  # prompt tokens that no cache held
     past: Any = None
+    likeliest: dict[int, float] | None = None  # first tokens, with their log probabilities
 
 
 class Rejected(Exception):

@@ -12,7 +12,8 @@ import numpy as np
 
 from pipeline.engines import hardware
 from pipeline.engines.options import EngineOptions
-from pipeline.engines.types import Completion, Rejected, Request, Window
+from pipeline.engines.types import LIKELIEST, Completion, Rejected, Request, Window
+from pipeline.engines.vllm_log import ErrorLog
 from pipeline.errors import EngineError
 
 _SET_BY_THE_USER = frozenset(os.environ)  # as against what an earlier engine of this process set
@@ -26,19 +27,17 @@ class _Vllm:
         from transformers import AutoConfig
         from vllm.platforms import current_platform
 
-        found = None if current_platform.is_cpu() else current_platform.get_device_capability()
-        capability = None if found is None else (found.major, found.minor)
-        if options.device == "cpu" and capability is not None:
+        self._on_cpu = current_platform.is_cpu()
+        if options.device == "cpu" and not self._on_cpu:
             raise EngineError("This build of vLLM runs on GPUs only; use --engine transformers on a CPU.")
-        if capability is None:
+        if self._on_cpu:
             # One rank then runs in the engine's core. A process of its own would spend 15 s on importing vLLM again.
             os.environ.setdefault("VLLM_ENABLE_V1_MULTIPROCESSING", "0")
+        card = None if self._on_cpu else hardware.find_card(options.tensor_parallel)
         self._config = AutoConfig.from_pretrained(folder, trust_remote_code=options.trust_remote_code)
-        quantized = bool(getattr(self._config, "quantization_config", None))
-        self._arguments = {"model": str(folder)} | hardware.vllm_arguments(options, capability, quantized)
-        self._on_cpu = capability is None
+        self._arguments = {"model": str(folder)} | hardware.vllm_arguments(options, card, self._config)
         self._ids = map(str, itertools.count())
-        self.description = hardware.describe(self._arguments, capability)
+        self.description = hardware.describe(self._arguments, card)
 
     @property
     def dead(self) -> bool:
@@ -46,12 +45,40 @@ class _Vllm:
 
     def close(self) -> None:
         self._llm.shutdown()
+        self._log.close()
 
     def _start(self, **arguments: Any) -> None:
         from vllm import AsyncEngineArgs
+        from vllm.config.logging import LoggingConfig
+        from vllm.usage.usage_lib import UsageContext
         from vllm.v1.engine.async_llm import AsyncLLM
 
-        self._llm = AsyncLLM.from_engine_args(AsyncEngineArgs(**self._arguments | arguments))
+        self._log, logging = ErrorLog(), LoggingConfig()
+        if logging.configure_logging and not logging.pylogging_config_file:  # the user's own logging stands
+            logging = LoggingConfig(pylogging_config_file=str(self._log.config))
+        wanted = AsyncEngineArgs(**self._arguments | arguments, logging_config=logging)
+        try:
+            # Only with a usage context does vLLM size its batches by the card.
+            self._llm = AsyncLLM.from_engine_args(wanted, usage_context=UsageContext.LLM_CLASS)
+        except Exception as error:
+            cause = self._log.cause()
+            self._log.close()
+            if cause:
+                raise RuntimeError(cause) from error
+            raise
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        from vllm.exceptions import VLLMValidationError
+        from vllm.v1.engine.exceptions import EngineDeadError
+
+        try:
+            yield
+        except EngineDeadError as error:
+            cause = self._log.cause() or "its log is with the worker's."
+            raise EngineError(f"The vLLM engine died: {cause[:400]}") from error
+        except (VLLMValidationError, ValueError) as error:
+            raise Rejected(f"vLLM refused the prompt: {str(error)[:200]}") from error
 
 
 class VllmTagger(_Vllm):
@@ -61,7 +88,7 @@ class VllmTagger(_Vllm):
         self._start(**hardware.tagging_arguments(self._on_cpu))
 
     async def tag(self, windows: Sequence[Window]) -> list[np.ndarray]:
-        with _faults():
+        with self._faults():
             return await asyncio.gather(*map(self._tag, windows))
 
     async def _tag(self, window: Window) -> np.ndarray:
@@ -85,7 +112,7 @@ class VllmBackend(_Vllm):
 
     async def complete(self, request: Request) -> Completion:
         said = 0
-        with _faults():
+        with self._faults():
             async for result in self._llm.generate(
                 {"type": "token", "prompt_token_ids": request.tokens}, _parameters(request), next(self._ids)
             ):
@@ -98,26 +125,16 @@ class VllmBackend(_Vllm):
             raise Rejected(f"vLLM ended the answer with the reason {reason!r}")
         if reason == "stop" and not isinstance(output.stop_reason, str):
             tokens, reason = tokens if request.allowed else tokens[:-1], "end"
-        return Completion(output.text, tokens, reason, len(request.tokens) - (result.num_cached_tokens or 0))
-
-
-@contextmanager
-def _faults() -> Iterator[None]:
-    from vllm.exceptions import VLLMValidationError
-    from vllm.v1.engine.exceptions import EngineDeadError
-
-    try:
-        yield
-    except EngineDeadError as error:
-        raise EngineError("The vLLM engine died; its log is with the worker's.") from error
-    except (VLLMValidationError, ValueError) as error:
-        raise Rejected(f"vLLM refused the prompt: {str(error)[:200]}") from error
+        likeliest = {token: rank.logprob for token, rank in output.logprobs[0].items()} if request.rank else None
+        computed = len(request.tokens) - (result.num_cached_tokens or 0)
+        return Completion(output.text, tokens, reason, computed, likeliest=likeliest)
 
 
 def _parameters(request: Request) -> Any:
     from vllm.sampling_params import RequestOutputKind, SamplingParams, StructuredOutputsParams
 
     sampling = request.sampling
+    form = {"regex": sampling.pattern, "grammar": sampling.grammar}
     return SamplingParams(
         max_tokens=sampling.max_tokens,
         temperature=sampling.temperature,
@@ -128,8 +145,9 @@ def _parameters(request: Request) -> Any:
         stop=list(sampling.stop),
         allowed_token_ids=request.allowed,
         logit_bias={t: b for t, b in zip(request.allowed or (), sampling.bias, strict=False) if b} or None,
-        detokenize=request.allowed is None,
-        structured_outputs=StructuredOutputsParams(regex=sampling.pattern) if sampling.pattern else None,
+        detokenize=request.allowed is None and not request.rank,
+        structured_outputs=StructuredOutputsParams(**form) if any(form.values()) else None,
+        logprobs=LIKELIEST if request.rank else None,
         output_kind=RequestOutputKind.CUMULATIVE if request.listener else RequestOutputKind.FINAL_ONLY,
         skip_clone=True,
     )
@@ -147,6 +165,7 @@ def _prepare_environment(ranks: int, threads: int) -> None:
         "VLLM_LOGGING_LEVEL": "ERROR",
         "VLLM_LOGGING_STREAM": "ext://sys.stderr",
         "VLLM_WORKER_MULTIPROC_METHOD": "spawn",
+        "VLLM_USE_FLASHINFER_SAMPLER": "0",  # it compiles at first use, with an nvcc that most images lack
         "VLLM_CPU_KVCACHE_SPACE": "2",
         "VLLM_CPU_OMP_THREADS_BIND": bind if share and threads >= len(cores) else "nobind",
     }

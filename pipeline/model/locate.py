@@ -18,6 +18,8 @@ from pipeline.model.adapter import Adapter
 from pipeline.model.tagger import Tagger
 
 _HUB_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.tiktoken", "*.jinja", "*.py"]
+# fill's decision that a value is stated was calibrated on these weights, and every node must have the same ones.
+_PINNED = {"ibm-granite/granite-4.0-350m": "bd8a1497065c0d6ba1ef19af6b0d2b14bacf71c2"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Model:
 
 def find_named(name: str) -> Model:
     if not ("://" in name or os.path.exists(name) or name.startswith((".", "/", "~"))):
-        return Model(name, _hub_revision(name))
+        return Model(name, _PINNED.get(name) or _hub_revision(name))
     uri = filesystem.absolute(name)
     files = {entry.uri.removeprefix(uri + "/"): entry for entry in filesystem.walk(uri).entries}
     for kind, names in ((Tagger, tagger.FILES), (Adapter, adapter.FILES)):

@@ -48,7 +48,7 @@ def start_engine(options: EngineOptions, model: Model, sharing: int = 1) -> Engi
     except Exception as error:
         if "trust_remote_code" in str(error):
             raise UsageError(f"{model.name} brings code of its own; pass --trust-remote-code to run it.") from error
-        raise EngineError(f"{name} could not load {model.name}: {' '.join(str(error).split())[:400]}") from error
+        raise EngineError(f"{name} could not load {model.name}: {' '.join(str(error).split())[:600]}") from error
     engine.counts["engine_start_ms"] = round(1000 * (time.time() - began))
     return engine
 
