@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from pipeline import filesystem
 from pipeline.batch import operators, stopping
 from pipeline.cluster.connection import Cluster
 from pipeline.cluster.pool import Pool, cpu_share
-from pipeline.errors import EngineError, JobError
+from pipeline.errors import EngineError, JobError, UsageError
 from pipeline.model.locate import Model
 from pipeline.records import ReadOptions
 from pipeline.sources.fetch import make_groups
@@ -23,6 +23,7 @@ from pipeline.tasks.task import Task
 # Of a CPU stage, whose worker can be lost with a spot node. Calls to actors are retried without limit, since Ray uses
 # up any number of retries while a dead node is not yet known to be dead. Their deaths are capped in place of that.
 RESTARTS = 20
+FAILED_NODES = 3
 CALLS_PER_ACTOR = 8  # one call at a time would leave the engine's slots empty between parcels
 ARROW: dict[str, Any] = {"batch_size": None, "batch_format": "pyarrow"}
 
@@ -35,22 +36,51 @@ def run_flow(
     model: Model | None,
     pool: Pool,
     cluster: Cluster,
+    say: Callable[[str], None],
 ) -> Iterator[operators.Parcel]:
+    """Ray cannot hand one actor's work to another. So after a node whose engine does not start, the flow begins again
+    without that node, and without the parcels that are done."""
     _configure(DataContext.get_current())
+    done: set[str] = set()
+    worked: set[str] = set()  # nodes
+    while True:
+        parcels = _read(sources, options, task, pool, cluster, frozenset(done))
+        try:
+            for parcel in _results(process(parcels, known, task, model, pool, cluster)):
+                done.add(parcel.name)
+                worked.update([parcel.worker.node] if parcel.worker else [])
+                yield parcel
+            return
+        except operators.NodeError as error:
+            nodes = {node["NodeID"]: node for node in ray.nodes() if node["Alive"]}
+            smaller = pool.without(error.node, {name: node["Resources"] for name, node in nodes.items()})
+            # What fails on several nodes and has worked on none is a fault of the model or the options.
+            if smaller is None or (len(smaller.avoided) >= FAILED_NODES and not worked - {*smaller.avoided}):
+                raise (UsageError if error.exit_status == UsageError.exit_status else EngineError)(str(error)) from None
+            pool, address = smaller, nodes.get(error.node, {}).get("NodeManagerAddress", "gone")
+            say(f"Going on without node {error.node[:12]} ({address}): {error}")
+
+
+def _read(
+    sources: Sequence[Source], options: ReadOptions, task: Task, pool: Pool, cluster: Cluster, done: frozenset[str]
+) -> Dataset:
     # Files on the driver's disk are read there; no other node need have them.
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
     on_disk = any(filesystem.is_local(source.uri) for source in sources)
-    flow = ray.data.from_arrow([operators.pack(group) for group in make_groups(sources)]).map_batches(
+    return ray.data.from_arrow([operators.pack(group) for group in make_groups(sources)]).map_batches(
         operators.read,
-        fn_args=(task, options, parcel_size(task, pool)),
+        fn_args=(task, options, parcel_size(task, pool), done),
         compute=TaskPoolStrategy(size=max(int(cluster.cpus) // 2, 1) if cluster.private or on_disk else None),
         num_cpus=0 if on_disk else cpu_share(cluster.cpus) / 2,
         max_retries=RESTARTS,
         label_selector=here if on_disk else None,
         **ARROW,
     )
+
+
+def _results(flow: Dataset) -> Iterator[operators.Parcel]:
     try:
-        for block in process(flow, known, task, model, pool, cluster).iter_batches(prefetch_batches=0, **ARROW):
+        for block in flow.iter_batches(prefetch_batches=0, **ARROW):
             yield from operators.unpack(block)
     except ray.exceptions.RayTaskError as error:
         raise (error.cause if isinstance(error.cause, JobError | OSError) else error) from None
@@ -75,6 +105,7 @@ def process(flow: Dataset, known: np.ndarray, task: Task, model: Model | None, p
             # However many are asked for, they leave half of the CPUs to the tasks that feed them.
             num_cpus=share / 2 if pool.gpus else min(share / 2, max(cluster.cpus, 1) / 2 / pool.high),
             num_gpus=pool.gpus,
+            label_selector={"ray.io/node-id": f"!in({','.join(pool.avoided)})"} if pool.avoided else None,
             **ARROW | {"batch_size": 1},  # Ray wants a size wherever it gives out GPUs
         )
     parsers = max(int(cluster.cpus) // 3, pool.high if pool.gpus else 1)

@@ -10,7 +10,7 @@ import pickle
 import tempfile
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,7 +22,7 @@ import ray
 
 from pipeline.cluster.pool import Pool
 from pipeline.engines.engine import Engine
-from pipeline.errors import EngineError
+from pipeline.errors import EngineError, JobError
 from pipeline.model.locate import Model
 from pipeline.records import ReadOptions
 from pipeline.runtime import stages, start
@@ -30,10 +30,21 @@ from pipeline.runtime.stages import Item
 from pipeline.sources.fetch import Notice, read_group
 from pipeline.store import reuse, writers
 from pipeline.store.output import Delivery
-from pipeline.tasks.task import Task
+from pipeline.tasks.task import Task, digest
 
 PARCEL_CHARACTERS = 2 << 20
 ENGINE_STARTS = 3  # in a row, with no parcel finished in between
+
+
+class NodeError(JobError):
+    """The engine cannot start on this node. It may on others."""
+
+    def __init__(self, message: str, node: str, exit_status: int) -> None:
+        super().__init__(message, node, exit_status)
+        self.node, self.exit_status = node, exit_status
+
+    def __str__(self) -> str:
+        return self.args[0]
 
 
 @dataclass(frozen=True)
@@ -55,6 +66,8 @@ class Parcel:
     positions: dict[str, int] = field(default_factory=dict)  # how far into each source its records reach
     counts: Counter[str] = field(default_factory=Counter)
     worker: Worker | None = None
+    carried: pa.RecordBatch | None = None  # the columns of a user's Dataset, a row for each item
+    name: str = ""  # the same each time that these records are read
     began: float = field(default_factory=time.time)  # when reading began or, if later, an engine was ready
 
     @contextmanager
@@ -73,16 +86,21 @@ def unpack(block: pa.Table) -> Iterator[Any]:
     return (pickle.loads(value.as_buffer()) for value in block["parcel"]) if len(block) else iter(())
 
 
-def read(block: pa.Table, task: Task, options: ReadOptions, size: int) -> Iterator[pa.Table]:
-    def finished(parcel: Parcel) -> pa.Table:
+def read(block: pa.Table, task: Task, options: ReadOptions, size: int, done: Container[str] = ()) -> Iterator[pa.Table]:
+    """The parcels named in `done` are left out."""
+
+    def finished(parcel: Parcel) -> Iterator[pa.Table]:
+        records = [(item.record.source_uri, item.record.record, item.fingerprint) for item in parcel.items]
+        parcel.name = digest(records, parcel.positions, parcel.delivery.totals)
         parcel.counts["read_ms"] += round(1000 * (time.time() - parcel.began))
-        return pack(parcel)
+        if parcel.name not in done:
+            yield pack(parcel)
 
     for group in unpack(block):
         parcel, characters = Parcel(), 0
         for reading in read_group(group, options, writers.is_derived):
             if len(parcel.items) == size or characters > PARCEL_CHARACTERS:
-                yield finished(parcel)
+                yield from finished(parcel)
                 parcel, characters = Parcel(), 0
             if record := reading.record:
                 parcel.items += stages.identify(task, [record])
@@ -98,7 +116,7 @@ def read(block: pa.Table, task: Task, options: ReadOptions, size: int) -> Iterat
                 parcel.delivery.totals[reading.source] = reading.total
             if reading.unavailable:
                 parcel.delivery.unavailable.add(reading.source)
-        yield finished(parcel)
+        yield from finished(parcel)
 
 
 def select(block: pa.Table, task: Task, known: np.ndarray) -> Iterator[pa.Table]:
@@ -130,7 +148,10 @@ class Infer:
 
     async def _answer(self, parcel: Parcel) -> None:
         self._starting = self._starting or asyncio.ensure_future(asyncio.to_thread(self._start))
-        engine = await self._starting
+        try:
+            engine = await self._starting
+        except JobError as error:
+            raise NodeError(str(error), ray.get_runtime_context().get_node_id(), error.exit_status) from error
         try:
             with parcel.timed("infer", time.perf_counter):
                 await stages.infer(engine, parcel.items)

@@ -117,7 +117,7 @@ def _work(
 
         pool = plan_pool(settings.engine_options, settings.workers, nodes)
         display.say(f"Using {pool}.")
-        flow = run_flow(todo, settings.read_options, output.earlier.fingerprints, task, model, pool, nodes)
+        flow = run_flow(todo, settings.read_options, output.earlier.fingerprints, task, model, pool, nodes, display.say)
         with closing(polled(flow)) as parcels, display.progress(todo, pool) as show:
             _commit_all(parcels, output, summary, show)
 

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 
@@ -21,6 +22,14 @@ class Pool:
     low: int
     high: int
     sharing: int  # how many actors may share the cores of one node
+    avoided: tuple[str, ...] = ()  # the ids of nodes on which the engine cannot start
+
+    def without(self, node: str, nodes: Mapping[str, Mapping[str, float]]) -> "Pool | None":
+        """`nodes` has each node's resources. None where no other node could hold an engine."""
+        avoided = (*self.avoided, node)
+        others = [own for name, own in nodes.items() if name not in avoided]
+        fit = sum(int(own.get("GPU", 0)) // self.gpus if self.gpus else bool(own.get("CPU")) for own in others)
+        return replace(self, low=min(self.low, fit), avoided=avoided) if fit else None
 
     def __str__(self) -> str:
         if self.options.engine == "rules":

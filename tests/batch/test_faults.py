@@ -174,3 +174,45 @@ def test_a_pool_that_cannot_be_scheduled_says_what_it_waits_for(ray_cluster, tmp
         job.process.terminate()
         job.finish(130)
     assert not (tmp_path / "out/_lease").exists()
+
+
+def test_a_node_on_which_the_engine_cannot_start_is_left_out(ray_cluster, tmp_path):
+    (tmp_path / "in.txt").write_text("".join(f"Prompt {number}\n" for number in range(40)))
+    script = f"""
+import contextlib, os, types, numpy, ray
+from pipeline.batch import flow, operators
+from pipeline.cluster import connection, pool
+from pipeline.engines.types import Answer
+from pipeline.errors import EngineError
+from pipeline.model.locate import Model
+from pipeline.runtime.resolve import make_task
+from pipeline.settings import Settings
+from pipeline.sources.listing import list_inputs
+from pipeline.tasks.task import digest
+
+class Faulty(operators.Infer):
+    def _start(self):
+        node = ray.get_runtime_context().get_node_id()
+        with contextlib.suppress(FileExistsError):
+            os.symlink(node, "{tmp_path}/bad")  # the first to try
+        if os.readlink("{tmp_path}/bad") == node:
+            raise EngineError("a bad card")
+
+        async def answer_all(prompts):
+            return [Answer(("text",), ("end",))] * len(prompts)
+
+        backend = types.SimpleNamespace(description="")
+        return types.SimpleNamespace(answer_all=answer_all, take_counts=dict, backend=backend)
+
+operators.Infer, settings, model, said = Faulty, Settings("generate"), Model("any"), []
+sources = list(list_inputs(["{tmp_path}/in.txt"]).sources.values())
+known = numpy.sort(numpy.array([digest(f"Prompt {{n}}") for n in range(16)], "S32"))  # these need no engine
+with connection.connect({ray_cluster.address!r}) as nodes:
+    planned = pool.plan_pool(settings.engine_options, (1, 1), nodes)
+    task = make_task(settings, model)
+    parcels = list(flow.run_flow(sources, settings.read_options, known, task, model, planned, nodes, said.append))
+assert sorted(n for parcel in parcels for n in parcel.delivery.rows["record"].to_pylist()) == list(range(40))
+assert len(said) == 1 and "a bad card" in said[0], said
+"""
+    with ray_cluster.add_node(), Tree(sys.executable, "-c", script, cwd=ROOT) as program:
+        program.finish()

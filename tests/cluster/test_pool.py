@@ -3,7 +3,8 @@
 import pytest
 
 from pipeline.cluster.connection import Cluster
-from pipeline.cluster.pool import plan_pool
+from pipeline.cluster.pool import Pool, plan_pool
+from pipeline.engines.options import EngineOptions
 from pipeline.errors import UsageError
 from pipeline.settings import Settings
 
@@ -42,3 +43,10 @@ def test_a_private_ray_does_not_wait_for_gpus(options, monkeypatch):
 def test_auto_does_not_wait_for_a_larger_node():
     with pytest.raises(UsageError, match="--device gpu to wait"):
         plan(Cluster(((8, 1), (8, 1)), private=False), tensor_parallel=2)
+
+
+def test_a_pool_goes_on_without_a_node_only_where_another_could_hold_an_engine():
+    nodes = {"head": {}, "a": {"CPU": 8, "GPU": 2}, "b": {"CPU": 8, "GPU": 3}}
+    for gpus in (0, 2):
+        smaller = Pool(EngineOptions(), gpus, 2, 2, 1).without("a", nodes)
+        assert (smaller.low, smaller.avoided, smaller.without("b", nodes)) == (1, ("a",), None)
