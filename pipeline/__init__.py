@@ -3,9 +3,31 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pipeline.api import Filled, Generated, Measure, Recipe, extract, extract_dataset, fill, generate
+    from pipeline.api import (
+        Filled,
+        Generated,
+        Measure,
+        Recipe,
+        extract,
+        extract_dataset,
+        fill,
+        fill_dataset,
+        generate,
+        rescale,
+    )
 
-__all__ = ["Filled", "Generated", "Measure", "Recipe", "extract", "extract_dataset", "fill", "generate"]
+__all__ = [
+    "Filled",
+    "Generated",
+    "Measure",
+    "Recipe",
+    "extract",
+    "extract_dataset",
+    "fill",
+    "fill_dataset",
+    "generate",
+    "rescale",
+]
 
 
 def __getattr__(name: str) -> object:

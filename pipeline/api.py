@@ -1,19 +1,26 @@
 """The tasks as Python functions, in this process or on a Ray Dataset."""
 
 import atexit
+import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import pyarrow as pa
 
+from pipeline.errors import UsageError
+from pipeline.measures.kitchen.rescale import rescale_steps
 from pipeline.measures.rows import from_row
 from pipeline.measures.types import Measure, OvenStage
 from pipeline.records import Record
 from pipeline.runtime.runner import Runner
 from pipeline.settings import Settings, split_keys
 from pipeline.sources import records_from_value
+from pipeline.tasks.filling.files import load_examples, load_schema, parse_json
+from pipeline.tasks.filling.json_schema import schema_of
+
+Keys = Iterable[str] | str | Mapping[str, Any] | type | os.PathLike[str]
 
 _last: dict[tuple[object, ...], Runner] = {}
 _in_use = threading.Lock()  # or one thread would close the engine that another is using
@@ -55,11 +62,13 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Filled:
+    """`spans` has the shape of `values`, with a char_start and char_end in place of each value from the text."""
+
     id: str
     status: str
     error: str | None
     values: dict[str, Any]
-    spans: dict[str, dict[str, int] | None]
+    spans: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -81,9 +90,9 @@ def extract(recipes: Iterable[Any] | dict[str, Any] | str, **options: Any) -> li
     return [_recipe(row) for row in _run("extract", recipes, options).to_pylist()]
 
 
-def fill(texts: Iterable[Any] | dict[str, Any] | str, keys: Sequence[str] | str, **options: Any) -> list[Filled]:
-    """The values of `keys` for each text or record."""
-    rows = _run("fill", texts, options | {"keys": split_keys(keys) if isinstance(keys, str) else keys})
+def fill(texts: Iterable[Any] | dict[str, Any] | str, keys: Keys, **options: Any) -> list[Filled]:
+    """The values of `keys` for each text or record. `keys` may also be a JSON Schema, or a Pydantic model."""
+    rows = _run("fill", texts, _with_keys(keys, options))
     return [Filled(**row) for row in rows.select([field.name for field in fields(Filled)]).to_pylist()]
 
 
@@ -93,8 +102,24 @@ def generate(prompts: Iterable[Any] | dict[str, Any] | str, **options: Any) -> l
     return [Generated(**row) for row in rows.select([field.name for field in fields(Generated)]).to_pylist()]
 
 
+def rescale(recipe: Recipe, scale: str) -> list[str]:
+    """The recipe's steps, with their temperatures in "celsius" or "fahrenheit"."""
+    if scale not in ("celsius", "fahrenheit"):
+        raise UsageError(f"The scale is celsius or fahrenheit, not {scale!r}.")
+    return rescale_steps(recipe.steps, recipe.measures, scale)
+
+
 def extract_dataset(dataset: Any, **options: Any) -> Any:
-    """From a Ray Dataset with a recipe in each row to one with the columns of OUT/recipes, lazily."""
+    """Adds the columns of OUT/recipes to a Ray Dataset with a recipe in each row, lazily."""
+    return _on_dataset(dataset, _settings("extract", options))
+
+
+def fill_dataset(dataset: Any, keys: Keys, **options: Any) -> Any:
+    """Adds the columns of OUT/filled to a Ray Dataset with a text in each row, lazily."""
+    return _on_dataset(dataset, _settings("fill", _with_keys(keys, options)))
+
+
+def _on_dataset(dataset: Any, settings: Settings) -> Any:
     import numpy as np
 
     from pipeline.batch import flow, operators
@@ -103,7 +128,6 @@ def extract_dataset(dataset: Any, **options: Any) -> Any:
     from pipeline.runtime import stages
     from pipeline.runtime.resolve import find_model, make_task
 
-    settings = Settings.of(**options)
     model = find_model(settings)
     task, nodes = make_task(settings, model), connection.survey(private=False)
     pool = plan_pool(settings.engine_options, settings.workers, nodes)
@@ -112,14 +136,50 @@ def extract_dataset(dataset: Any, **options: Any) -> Any:
     def to_parcels(block: pa.Table) -> Iterator[pa.Table]:
         for rows in block.to_batches(size):
             # A Dataset's rows have no position, so a row is known only by its own id.
-            records = [replace(record, record=None) for row in rows.to_pylist() for record in _records(row, settings)]
-            yield operators.pack(operators.Parcel(stages.identify(task, records)))
+            read = [(n, record) for n, row in enumerate(rows.to_pylist()) for record in _records(row, settings)]
+            items = stages.identify(task, [replace(record, record=None) for _, record in read])
+            yield operators.pack(operators.Parcel(items, carried=rows.take(pa.array([n for n, _ in read], pa.int64()))))
 
     def to_rows(block: pa.Table) -> Iterator[pa.Table]:
-        yield from (parcel.delivery.rows for parcel in operators.unpack(block))
+        yield from (_beside(parcel.delivery.rows, parcel.carried) for parcel in operators.unpack(block))
 
     parcels = dataset.map_batches(to_parcels, **flow.ARROW)
     return flow.process(parcels, np.array([], "S32"), task, model, pool, nodes).map_batches(to_rows, **flow.ARROW)
+
+
+def _beside(ours: pa.Table, theirs: pa.RecordBatch) -> pa.Table:
+    """Our columns keep their names, so one of the dataset's that has such a name becomes input_NAME."""
+    for field, column in zip(theirs.schema, theirs.columns, strict=True):
+        name = field.name
+        while name in ours.column_names or (name != field.name and name in theirs.column_names):
+            name = f"input_{name}"
+        ours = ours.append_column(field.with_name(name), column)
+    return ours
+
+
+def _with_keys(keys: Keys, options: dict[str, Any]) -> dict[str, Any]:
+    examples = options.get("examples") or ()
+    if isinstance(examples, str | os.PathLike):
+        examples = load_examples(examples)
+    options = options | {"examples": [examples] if isinstance(examples, dict) else list(examples)}
+    if isinstance(keys, os.PathLike) or (isinstance(keys, str) and keys.endswith(".json") and "=" not in keys):
+        return options | {"schema": load_schema(keys)}
+    if isinstance(keys, str):
+        is_json = keys.lstrip().startswith("{")
+        return options | ({"schema": parse_json(keys, "The schema")} if is_json else {"keys": split_keys(keys)})
+    if isinstance(keys, Mapping):
+        return options | {"schema": dict(keys)}
+    if isinstance(keys, type):
+        return options | {"schema": schema_of(keys)}
+    if not isinstance(keys, Iterable) or hasattr(keys, "model_fields_set"):
+        raise UsageError(f"keys takes names, a JSON Schema, or a Pydantic model's class, not a {type(keys).__name__}.")
+    return options | {"keys": list(keys)}
+
+
+def _settings(task: str, options: dict[str, Any]) -> Settings:
+    plain: dict[str, Any] = {"model": str(options["model"])} if options.get("model") else {}
+    plain |= {"stop": [options["stop"]]} if isinstance(options.get("stop"), str) else {}
+    return Settings.of(task=task, **options | plain)
 
 
 def _recipe(row: dict[str, Any]) -> Recipe:
@@ -138,11 +198,7 @@ def _run(task: str, inputs: Iterable[Any] | dict[str, Any] | str, options: dict[
         if "tokenizer" not in options or not hasattr(options.get("model"), "forward"):
             raise TypeError("A loaded model and its tokenizer go together: pass both model= and tokenizer=.")
         loaded = options.pop("model"), options.pop("tokenizer")
-    elif options.get("model"):
-        options["model"] = str(options["model"])
-    if isinstance(options.get("stop"), str):
-        options["stop"] = [options["stop"]]
-    settings = Settings.of(task=task, **options)
+    settings = _settings(task, options)
     if hasattr(inputs, "columns"):  # a data frame or an Arrow table, which would iterate over its columns
         inputs = pa.table(inputs).to_pylist()
     records = _records(inputs if isinstance(inputs, str | dict) else list(inputs), settings)

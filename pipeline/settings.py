@@ -43,6 +43,7 @@ class Settings:
     max_memory: str | None = None
     trust_remote_code: bool = False
     seq_length: int | None = None
+    gpu_memory_utilization: float | None = None
 
     # The run
     workers: tuple[int, int] | None = None
@@ -62,7 +63,9 @@ class Settings:
 
     # fill
     keys: tuple[str, ...] = ()
-    grounded: bool = False
+    schema: dict[str, Any] | None = None  # a JSON Schema, in place of keys
+    examples: tuple[dict[str, Any], ...] = ()
+    grounded: bool = True
     max_value_tokens: int = 32
 
     # generate
@@ -93,6 +96,7 @@ class Settings:
             self.max_memory,
             self.trust_remote_code,
             self.seq_length,
+            self.gpu_memory_utilization,
         )
 
     @property
@@ -131,6 +135,15 @@ class Settings:
                 "--device-map and --max-memory need transformers; for vLLM use --tensor-parallel.",
             ),
             (self.seq_length is not None and self.seq_length < 2, "--seq-length must be 2 or more."),
+            (
+                self.gpu_memory_utilization is not None and not 0 < self.gpu_memory_utilization <= 1,
+                "--gpu-memory-utilization is a share above 0 and up to 1, such as 0.5.",
+            ),
+            (
+                self.gpu_memory_utilization and (spread or self.engine == "transformers"),
+                "--gpu-memory-utilization needs vLLM; for transformers use --max-memory.",
+            ),
+            (self.keys and self.schema is not None, "--keys and --schema both say what to fill; give one of them."),
             (self.max_value_tokens < 3, "--max-value-tokens must be 3 or more."),
             (self.max_new_tokens < 1, "--max-new-tokens must be 1 or more."),
             (not 0 <= self.temperature <= 2, "--temperature must lie between 0 and 2."),

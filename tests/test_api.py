@@ -1,11 +1,15 @@
 """The Python functions, as a program calls them."""
 
 import gc
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pytest
 
 import pipeline
+from pipeline.errors import UsageError
+from tests.support.processes import ROOT, Tree
 
 
 def test_calls_from_threads_leave_no_file_open():
@@ -27,3 +31,28 @@ def test_threads_share_one_engine():
     with ThreadPoolExecutor(3) as threads:
         rows = list(threads.map(pipeline.extract, ["Knead the dough for 5 minutes."] * 3))
     assert [row.measures[0].action.text for (row,) in rows] == ["Knead"] * 3
+
+
+def test_rescale_rewrites_a_recipes_steps():
+    (recipe,) = pipeline.extract("Bake at 375°F for an hour.", engine="rules")
+    assert pipeline.rescale(recipe, "celsius") == ["Bake at 190°C for an hour."]
+    with pytest.raises(UsageError, match="kelvin"):
+        pipeline.rescale(recipe, "kelvin")
+
+
+def test_a_filled_dataset_keeps_its_own_columns(ray_cluster):
+    """Its texts are blank, so that no model is loaded."""
+    script = f"""
+import pipeline, pyarrow, ray
+from pipeline.cluster import connection
+
+given = [{{"id": n, "input_id": -n, "text": " ", "status": [n], "shop": {{"at": n / 2}}}} for n in range(20)]
+with connection.connect({ray_cluster.address!r}):
+    rows = pipeline.fill_dataset(ray.data.from_arrow(pyarrow.Table.from_pylist(given)), ["city"]).take_all()
+names = {{"id": "input_input_id", "input_id": "input_id", "text": "text", "status": "input_status", "shop": "shop"}}
+rows.sort(key=lambda row: int(row["id"]))
+assert [{{old: row[new] for old, new in names.items()}} for row in rows] == given, rows[0]
+assert all(row["values"] == {{"city": None}} for row in rows)
+"""
+    with Tree(sys.executable, "-c", script, cwd=ROOT) as program:
+        program.finish()

@@ -1,9 +1,14 @@
-"""fill beside simply asking the same model for JSON, on messages whose city and time are known."""
+"""How often fill gives null for what a message does not say, and the right value for what it does.
+
+A line has a `text`, its `keys`, and for each key the answers that are `right`. Or it has, beside its `text` and `id`,
+a field for each key.
+"""
 
 import json
-import re
 import time
+from collections import Counter
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -12,49 +17,34 @@ from pipeline.records import Record
 from pipeline.runtime.runner import Runner
 from pipeline.settings import Settings
 
-KEYS = ("city", "time")
-_ASKING = (
-    'Reply with one JSON object and nothing else. It has the keys "id" (the message\'s id), "city" and "time". '
-    "Use null where the message does not say."
-)
-
 
 def run(path: Path) -> None:
-    messages = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-    records = [Record(str(path), n, m["id"], text=m["text"]) for n, m in enumerate(messages)]
-    fill = Settings("fill", keys=KEYS)
-    contestants = {
-        "fill": (fill, records),
-        "fill --grounded": (replace(fill, grounded=True), records),
-        "asking for JSON": (
-            Settings("generate", prefix=_ASKING, chat=True, temperature=0, max_new_tokens=96),
-            [replace(record, text=f"Id: {record.id}\nMessage: {record.text}") for record in records],
-        ),
-    }
-    print_heading("", "Valid", "Right city", "Right time", "Seconds", "Tokens computed", "From cache", "Generated")
-    with Runner(fill) as runner:
+    messages = [_labelled(json.loads(line)) for line in path.read_text(encoding="utf-8").splitlines()]
+    total, right = Counter[str](), Counter[str]()
+    with Runner(Settings("generate")) as runner:
         assert runner.engine
-        for name, (settings, given) in contestants.items():
-            began = time.perf_counter()
-            rows = runner.run(given, settings).to_pylist()
-            seconds, counts = time.perf_counter() - began, runner.engine.take_counts()
-            found = [{"id": r["id"], **r["values"]} if "values" in r else _object_in(r["text"]) for r in rows]
-            pairs = list(zip(found, messages, strict=True))
-            valid = sum(set(got) == {"id", *KEYS} and got["id"] == message["id"] for got, message in pairs)
-            right = [sum(key in got and _same(got[key], message[key]) for got, message in pairs) for key in KEYS]
-            tokens = (f"{counts[f'{kind}_tokens']:,}" for kind in ("prompt", "cached", "generated"))
-            print_row(name, valid, *right, f"{seconds:.1f}", *tokens)
+        began = time.perf_counter()
+        for keys, group in groupby(messages, lambda message: tuple(message["keys"])):
+            alike = list(group)
+            records = [Record(str(path), n, str(n), text=message["text"]) for n, message in enumerate(alike)]
+            rows = runner.run(records, replace(runner.settings, task="fill", keys=keys)).to_pylist()
+            for message, row in zip(alike, rows, strict=True):
+                for name, answers in message["right"].items():
+                    kind = "absent" if answers[0] is None else "stated"
+                    total[kind] += 1
+                    right[kind] += _plain(row["values"][name]) in map(_plain, answers)
+        seconds, counts = time.perf_counter() - began, runner.engine.take_counts()
+        print_heading("Absent and null", "Stated and right", "Seconds", "Tokens computed", "From cache", "Generated")
+        shares = (f"{right[kind]} of {total[kind]}" for kind in ("absent", "stated"))
+        tokens = (f"{counts[f'{kind}_tokens']:,}" for kind in ("prompt", "cached", "generated"))
+        print_row(*shares, f"{seconds:.0f}", *tokens)
         print(f"\n{len(messages)} messages; {runner.engine.backend.description}.")
 
 
-def _object_in(text: str) -> dict[str, Any]:
-    """Words or a code fence around the object are forgiven."""
-    braces = re.search(r"\{.*\}", text, re.DOTALL)
-    try:
-        return json.loads(braces[0]) if braces else {}
-    except ValueError:
-        return {}
+def _labelled(line: dict[str, Any]) -> dict[str, Any]:
+    right = {name: [value] for name, value in line.items() if name not in ("id", "text")}
+    return line if "right" in line else {"text": line["text"], "keys": list(right), "right": right}
 
 
-def _same(got: object, wanted: object) -> bool:
-    return str(got).strip().casefold() == str(wanted).casefold()
+def _plain(value: object) -> object:
+    return value.casefold() if isinstance(value, str) else value

@@ -11,8 +11,8 @@ Parser = argparse.ArgumentParser
 
 _COMMANDS = {
     "extract": ("Find every temperature and duration in recipes.", "extract examples/recipes -o out"),
-    "export": ("Write one row a measure, as Parquet, CSV or JSON Lines.", "export out measures.csv"),
-    "show": ("Print the measures of an output as a table.", "show out"),
+    "export": ("Write an output's measures or values as Parquet, CSV or JSON Lines.", "export out measures.csv"),
+    "show": ("Print an output's measures or values as a table.", "show out"),
     "report": ("Write one HTML file to check a batch by.", "report out -o report.html"),
     **tuning.COMMANDS,
     "serve": ("Answer over HTTP, with a page to try it on.", "serve --port 8000"),
@@ -44,11 +44,12 @@ def build_parser() -> Parser:
         sub[name].add_argument("--workers", type=_workers, metavar="MIN:MAX", help="how many engines to run")
         sub[name].add_argument("--address", metavar="RAY_ADDRESS", help="a cluster to join (default: a private Ray)")
     for name in ("export", "show", "report"):
-        sub[name].add_argument("out", metavar="OUT", help="the output of extract")
+        tasks = "extract" if name == "report" else "extract, fill or generate"
+        sub[name].add_argument("out", metavar="OUT", help=f"the output of {tasks}")
     for name in ("export", "report"):
         sub[name].add_argument("--force", action="store_true", help=f"replace a file that is no untouched {name}")
     _add_export(sub["export"])
-    sub["show"].add_argument("--limit", type=positive, default=50, help="recipes to show (default: 50)")
+    sub["show"].add_argument("--limit", type=positive, default=50, help="records to show (default: 50)")
     sub["report"].add_argument("-o", "--output", required=True, metavar="FILE.html")
     _add_fill(sub["fill"])
     _add_generate(sub["generate"])
@@ -96,15 +97,27 @@ def _add_engine(parser: Parser) -> None:
     add("--tensor-parallel", type=int, metavar="N", help="spread each vLLM engine over N GPUs of one node")
     add("--device-map", metavar="auto|0,1", help="spread a transformers model over these GPUs, then memory and disk")
     add("--max-memory", metavar="SIZE", help="the most that a spread model puts on each device, such as 20GB")
+    share = "the share of each GPU's memory that vLLM takes (default: what is free, up to 0.92)"
+    add("--gpu-memory-utilization", type=float, metavar="SHARE", help=share)
     add("--seq-length", type=int, metavar="N", help="tokens of prompt and answer together (default: 4096)")
     add("--trust-remote-code", action="store_true", help="run the code that a model brings with it")
 
 
 def _add_fill(parser: Parser) -> None:
-    add = parser.add_argument_group("values").add_argument
+    values = parser.add_argument_group("values")
+    add = values.add_argument
     keys = r"name[:int|float|bool|a|b][=description], with commas between keys and \, within one"
-    add("--keys", required=True, type=split_keys, action="extend", metavar="A,B", help=keys)
-    add("--grounded", action="store_true", help="allow only text that occurs in the record, and give its span")
+    either = values.add_mutually_exclusive_group(required=True).add_argument
+    either("--keys", type=split_keys, action="extend", metavar="A,B", help=keys)
+    either("--schema", dest="schema_file", metavar="FILE", help="a JSON Schema, in place of --keys")
+    add(
+        "--examples",
+        dest="examples_file",
+        metavar="FILE",
+        help='a few worked cases: lines of {"text": ..., "values": ...}',
+    )
+    grounded = "take text, numbers and dates only from the record, with their spans (default), or work them out"
+    add("--grounded", action=argparse.BooleanOptionalAction, help=grounded)
     add("--max-value-tokens", type=int, metavar="N", help=f"cut a text value (default: {Settings.max_value_tokens})")
 
 

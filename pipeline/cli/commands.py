@@ -5,6 +5,7 @@ import sys
 import tempfile
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 from pipeline.errors import JobError, UsageError
@@ -20,7 +21,12 @@ def extract(arguments: Namespace, settings: Settings) -> None:
     summary.raise_failure()
 
 
-fill = extract
+def fill(arguments: Namespace, settings: Settings) -> None:
+    from pipeline.tasks.filling.files import load_examples, load_schema
+
+    schema = None if arguments.schema_file is None else load_schema(arguments.schema_file)
+    examples = () if arguments.examples_file is None else tuple(load_examples(arguments.examples_file))
+    extract(arguments, replace(settings, schema=schema, examples=examples))
 
 
 def generate(arguments: Namespace, settings: Settings) -> None:
@@ -68,6 +74,7 @@ def _stream(prompt: str, settings: Settings) -> None:
 def export(arguments: Namespace, settings: Settings) -> None:
     from pipeline.measures.rows import from_row
     from pipeline.store.export import export
+    from pipeline.store.integrity import find_table
 
     def rescaled(steps: list[str], measures: list[dict[str, Any]]) -> Sequence[str]:
         from pipeline.measures.kitchen.rescale import rescale_steps
@@ -75,17 +82,22 @@ def export(arguments: Namespace, settings: Settings) -> None:
         return rescale_steps(steps, list(map(from_row, measures)), arguments.scale)
 
     recipes, rewrite = arguments.recipes or bool(arguments.scale), rescaled if arguments.scale else None
-    counts = export(arguments.out, arguments.file, recipes, arguments.latest, rewrite, arguments.force)
-    print(f"{counts['rows']:,} {'recipes' if recipes else 'measures'} in {arguments.file}")
+    out, folder = find_table(arguments.out)
+    if recipes and folder != "recipes":
+        raise UsageError(f"--recipes and --scale are for the output of extract, and {out} holds {folder}/.")
+    counts = export(out, arguments.file, recipes, arguments.latest, rewrite, arguments.force, folder)
+    unit = "records" if folder != "recipes" else "recipes" if recipes else "measures"
+    print(f"{counts['rows']:,} {unit} in {arguments.file}")
     if arguments.latest:
         print(f"Left out: {counts['older']:,} older records, and {counts['tied']:,} tied with one of the same run.")
-    _say_if_unfinished(arguments.out)
+    _say_if_unfinished(out, folder)
 
 
 def show(arguments: Namespace, settings: Settings) -> None:
-    from pipeline.cli.table import print_measures
+    from pipeline.cli.table import print_output
+    from pipeline.store.integrity import find_table
 
-    print_measures(arguments.out, arguments.limit)
+    print_output(*find_table(arguments.out), arguments.limit)
 
 
 def report(arguments: Namespace, settings: Settings) -> None:
@@ -103,10 +115,10 @@ def report(arguments: Namespace, settings: Settings) -> None:
     _say_if_unfinished(arguments.out)
 
 
-def _say_if_unfinished(out: str) -> None:
+def _say_if_unfinished(out: str, folder: str = "recipes") -> None:
     from pipeline.store.integrity import is_unfinished
 
-    if is_unfinished(out):
+    if is_unfinished(out, folder):
         print(f"A run on {out} has not finished, so some rows are old or yet to come.", file=sys.stderr)
 
 

@@ -8,8 +8,11 @@ from pipeline.settings import GENERAL_MODEL, Settings
 from pipeline.tasks.adapted import AdaptedExtract
 from pipeline.tasks.extract import Extract
 from pipeline.tasks.fill import Fill
+from pipeline.tasks.filling.json_schema import read_schema
+from pipeline.tasks.filling.worked_examples import read_examples
 from pipeline.tasks.generate import Generate
 from pipeline.tasks.instructed import InstructedExtract
+from pipeline.tasks.keys import Key, parse_keys
 from pipeline.tasks.tagged import TaggedExtract
 from pipeline.tasks.task import Task
 
@@ -33,7 +36,13 @@ def make_task(settings: Settings, model: Model | None) -> Task:
     if settings.task == "extract":
         return (AdaptedExtract if model.tuned else InstructedExtract)(model, settings.ask_all, settings.seq_length)
     if settings.task == "fill":
-        return Fill(model, settings.keys, settings.grounded, settings.max_value_tokens, settings.seq_length)
+        root = (
+            Key("", "object", parts=parse_keys(settings.keys))
+            if settings.schema is None
+            else read_schema(settings.schema)
+        )
+        examples = read_examples(root, settings.examples)
+        return Fill(model, root, examples, settings.grounded, settings.max_value_tokens, settings.seq_length)
     sampling = Sampling(
         settings.max_new_tokens,
         settings.temperature,

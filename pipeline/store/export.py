@@ -1,4 +1,4 @@
-"""Reads an output back, and shapes it as one row a measure or one a recipe."""
+"""Reads an output back, and shapes it as one row a measure or one a record."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ from pipeline.store import writers
 from pipeline.store.integrity import whole_parts
 from pipeline.store.overwriting import replacing
 from pipeline.store.parts import OWN_ID, Part
-from pipeline.store.schema import FLAT, MEASURE, PER_RECIPE, RECIPES
+from pipeline.store.schema import FLAT, MEASURE, PER_RECIPE, PER_RECORD, RECIPES
 
 _RECIPE_COLUMNS = ["source_uri", "record", "id", "title"]
 
@@ -44,27 +44,52 @@ def export(
     latest: bool = False,
     rewrite: Rewrite | None = None,
     force: bool = False,
+    folder: str = "recipes",
 ) -> Counter[str]:
     """Write OUT to a local file, whole or not at all. Counts its `rows`, and the `older` and `tied` ones left out."""
     suffix = Path(file).suffix.lower()
     if "://" in file or suffix not in writers.BY_SUFFIX:
         raise UsageError(f"FILE must be a local path that ends in .parquet, .csv or .jsonl, not {file}.")
-    parts, counts = whole_parts(out, "recipes"), Counter[str]()
+    parts, counts = whole_parts(out, folder), Counter[str]()
     columns = [*PER_RECIPE.names, *["measures"] * bool(rewrite)] if recipes else [*_RECIPE_COLUMNS, "measures"]
     schema = PER_RECIPE if recipes else FLAT
+    if folder != "recipes":
+        schema = _per_record(parts[0])
+        columns = schema.names
 
     def shaped() -> Iterator[pa.Table]:
         for table in _latest(parts, columns, counts) if latest else (part.read(columns) for part in parts):
-            table = _rewritten(table, rewrite).select(schema.names) if recipes else flatten(table)
+            table = flatten(table) if schema is FLAT else _rewritten(table, rewrite).select(schema.names)
             counts["rows"] += len(table)
             yield table
 
     with replacing(file, out, parts, writers.is_export, force) as draft:
-        if recipes and suffix == ".csv":
+        if folder == "filled" and suffix == ".csv":
+            names = _spread(schema.empty_table()).schema
+            writers.write_csv(map(_spread, shaped()), names, draft, kept=_kept_names(parts))
+        elif schema is not FLAT and suffix == ".csv":
             writers.write_csv(shaped(), schema, draft, kept=_kept_names(parts))
         else:
             writers.BY_SUFFIX[suffix](shaped(), schema, draft)
     return counts
+
+
+def _per_record(part: Part) -> pa.Schema:
+    """The columns of an export of fill or generate."""
+    return part.read().drop_columns(["fingerprint", "extractor"]).schema.with_metadata(FLAT.metadata)
+
+
+def _spread(filled: pa.Table) -> pa.Table:
+    """For a spreadsheet: a column for each value, such as `oven.setting`, and no spans."""
+    values = pa.Table.from_struct_array(filled["values"].combine_chunks())
+    while any(map(pa.types.is_struct, values.schema.types)):
+        values = values.flatten()
+    rest = filled.drop_columns(["values", "spans"])
+    for at, (name, column) in enumerate(zip(values.column_names, values.columns, strict=True), len(PER_RECORD)):
+        while name in rest.column_names:
+            name = f"values.{name}"
+        rest = rest.add_column(at, name, column)
+    return rest
 
 
 def _rewritten(table: pa.Table, rewrite: Rewrite | None) -> pa.Table:

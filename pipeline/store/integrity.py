@@ -12,6 +12,16 @@ from pipeline.store.parts import Part, list_parts
 from pipeline.store.schema import keys_of
 
 
+def find_table(name: str) -> tuple[str, str]:
+    """An output and the folder to read in it. Where several tasks wrote to one output, `name` may be that folder."""
+    root, folders = filesystem.absolute(name), ("recipes", "filled", "generated")
+    parent, _, last = root.rpartition("/")
+    for folder in folders:
+        if any(entry.uri.endswith(".parquet") for entry in filesystem.walk(f"{root}/{folder}").entries):
+            return name, folder
+    return (filesystem.shown(parent), last) if last in folders else (name, "recipes")
+
+
 def whole_parts(out: str, folder: str) -> list[Part]:
     root = filesystem.absolute(out)
     expected = set(read_ledger(root, folder).parts)

@@ -56,7 +56,7 @@ RECIPES = _schema(
 GENERATED = _schema([], [("prompt", _TEXT), ("text", _TEXT), ("finish_reason", _TEXT), ("prompt_cut", pa.bool_())])
 CHANGES = pa.schema([*map(RECIPES.field, ("source_uri", "record", "id")), ("change", _TEXT)])
 
-# The two shapes of an export.
+# The shapes of an export.
 FLAT = pa.schema(
     [*map(RECIPES.field, ("source_uri", "record", "id", "title"))]
     + [
@@ -68,14 +68,19 @@ FLAT = pa.schema(
     RECIPES.metadata,
 )
 PER_RECIPE = pa.schema([f for f in RECIPES if f.name not in ("measures", "fingerprint", "extractor")], RECIPES.metadata)
+PER_RECORD = GENERATED.names[:5]  # with which an export of fill or generate begins
 
 
 def keys_of(table: pa.Table) -> Iterable[Key]:
     return zip(table["source_uri"].to_pylist(), table["record"].to_pylist(), strict=True)
 
 
-def filled(types: dict[str, str]) -> pa.Schema:
-    """The schema for keys of these types: str, int, float or bool."""
-    arrow = {"str": _TEXT, "int": _COUNT, "float": _QUANTITY, "bool": pa.bool_()}
-    values = pa.struct([(name, arrow[kind]) for name, kind in types.items()])
-    return _schema([], [("values", values), ("spans", pa.struct([(name, SPAN) for name in types]))])
+def filled(values: pa.StructType) -> pa.Schema:
+    return _schema([], [("values", values), ("spans", _spans(values))])
+
+
+def _spans(values: pa.DataType) -> pa.DataType:
+    """The same shape, with a span in place of each value."""
+    if pa.types.is_struct(values):
+        return pa.struct([(field.name, _spans(field.type)) for field in values])
+    return pa.list_(_spans(values.value_type)) if pa.types.is_list(values) else SPAN

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.store.schema import FLAT, FORMAT_KEY, PER_RECIPE
+from pipeline.store.schema import FLAT, FORMAT_KEY, PER_RECIPE, PER_RECORD
 
 # What a spreadsheet would run as a formula, or turn into a date or another number: 6-8, 1/2, 1:30, 007, 1e5, a long id.
 _NOT_KEPT_AS_TEXT = re.compile(
@@ -30,7 +30,7 @@ def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, path: Path) -> 
 def write_jsonl(tables: Iterable[pa.Table], schema: pa.Schema, path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
         for table in tables:
-            file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in _rows(table))
+            file.writelines(to_json(row) + "\n" for row in _rows(table))
 
 
 def write_csv(tables: Iterable[pa.Table], schema: pa.Schema, path: Path, kept: Sequence[str] = ()) -> None:
@@ -51,6 +51,8 @@ def is_export(stream: BinaryIO) -> bool:
     """Whether it has the very columns that this release or an earlier one exports."""
     names = _columns(stream)
     per_recipe = [name for name in PER_RECIPE.names if name != "kept"]
+    if names[: len(PER_RECORD)] == PER_RECORD:
+        return "extractor" not in names
     return names in (FLAT.names, _FORMAT_1_COLUMNS, PER_RECIPE.names) or names[: len(per_recipe)] == per_recipe
 
 
@@ -84,11 +86,14 @@ def _rows(table: pa.Table) -> Iterable[dict[str, Any]]:
 
 
 def _joined(name: str, value: Any) -> object:
-    if name == "flags":
-        return ";".join(value)
-    if name == "steps":
-        return "\n".join(value)
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
+    if not isinstance(value, list):
+        return value
+    joint = {"flags": ";", "steps": "\n"}.get(name)  # a key of fill may have such a name too
+    return joint.join(value) if joint and all(isinstance(item, str) for item in value) else to_json(value)
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=lambda moment: moment.isoformat())
 
 
 def _line(values: Iterable[object]) -> str:

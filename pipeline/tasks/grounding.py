@@ -1,7 +1,7 @@
-"""What `fill --grounded` may take from a text, and where it stands there."""
+"""What a model may quote from a text, and where it stands there."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -12,47 +12,54 @@ Span = tuple[int, int]
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Han, where a word may end anywhere
 _PIECE = re.compile(rf"\d+|[^\W\d{_UNSPACED}]+|\S")  # a value starts and ends at the edge of one of these
 _MOST_PIECES = 16
-_FIGURES = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
-# Each is a way to write a number, with the sign that groups its thousands. 1,200 fits both.
-_NOTATIONS = [
-    (re.compile(rf"([1-9][0-9]{{0,2}}([{group}][0-9]{{3}})+|[0-9]+)([{point}][0-9]+)?"), group)
-    for group, point in (",.", ".,")
-]
+_DEEPEST = 64  # a pattern's groups cannot be nested without end
+
+Run = tuple[int, list[int]]  # where passages start, and each place where one may end
 
 
-@lru_cache(1)  # each key of a record asks for the same one
+@lru_cache(1)  # each question about a text asks for the same one
 def passages(text: str) -> str:
     """A pattern for every run of up to _MOST_PIECES pieces of the text."""
-    pieces = list(_PIECE.finditer(text))
-    onward = [literal(text[last.end() : piece.end()]) for last, piece in pairwise(pieces)]
-    runs = []
-    for first, piece in enumerate(pieces):
-        rest = onward[first : first + _MOST_PIECES - 1]
-        runs.append("(".join([literal(piece[0]), *rest]) + ")?" * len(rest))
-    return "|".join(dict.fromkeys(runs))
+    found = pieces(text)
+    return pattern_of(text, runs(found, [start for start, _ in found], _MOST_PIECES))
 
 
-def numbers(text: str) -> Iterator[tuple[str, Span]]:
-    """Each reading of each number in the text, as JSON writes it."""
-    for figures in _FIGURES.finditer(text):
-        start, end = figures.span()
-        readings = [figures[0].replace(group, "") for notation, group in _NOTATIONS if notation.fullmatch(figures[0])]
-        for reading in dict.fromkeys(map(_plain, readings)):
-            yield reading, (start, end)
-            if re.search(r"(?<!\w)[-−]\Z", text[max(start - 2, 0) : start]):
-                yield f"-{reading}", (start - 1, end)
-        if not readings:  # a date, or a list
-            for part in re.finditer("[0-9]+", figures[0]):
-                yield _plain(part[0]), (start + part.start(), start + part.end())
+def pieces(text: str) -> list[Span]:
+    return [piece.span() for piece in _PIECE.finditer(text)]
 
 
-def span_of(value: str | float, text: str) -> Span | None:
-    """The first occurrence; for words, one that stands alone comes first."""
-    if not isinstance(value, str):
-        return next((span for reading, span in numbers(text) if float(reading) == value), None)
-    match = re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text) or re.search(re.escape(value), text)
+def starts(text: str, found: Sequence[Span], taken: Sequence[str]) -> list[int]:
+    """Where a value may start: at any piece, but not within what is already taken."""
+    places = (re.finditer(rf"{re.escape(words)}(?![a-z]{{3}})", text, re.IGNORECASE) for words in taken)
+    barred = {at for matches in places for match in matches for at in range(*match.span())}
+    return [start for start, _ in found if start not in barred]
+
+
+def beginning(text: str, among: Sequence[int], token: str) -> list[int]:
+    """The starts at which the text goes on as a string's first token does, in whatever case."""
+    if token.startswith("\ufffd"):  # some bytes of a character
+        return [start for start in among if not text[start].isascii()]
+    wanted = token.rstrip("\ufffd").lower()
+    if not any(map(str.isalnum, wanted)) and (not wanted.strip() or wanted[0] in '",.\\'):
+        return []
+    return [start for start in among if text[start : start + len(wanted)].lower() == wanted]
+
+
+def runs(found: Sequence[Span], among: Iterable[int], length: int) -> list[Run]:
+    """Of up to `length` pieces, from each of those starts."""
+    wanted = set(among)
+    return [(start, [end for _, end in found[n : n + length]]) for n, (start, _) in enumerate(found) if start in wanted]
+
+
+def pattern_of(text: str, found: Sequence[Run]) -> str:
+    def nested(edges: list[int]) -> str:
+        return "(".join(literal(text[last:end]) for last, end in pairwise(edges)) + ")?" * (len(edges) - 2)
+
+    parts = (nested([start, *ends[n : n + _DEEPEST]]) for start, ends in found for n in range(0, len(ends), _DEEPEST))
+    return "|".join(dict.fromkeys(parts))
+
+
+def span_of(words: str, text: str) -> Span | None:
+    """The first occurrence; one that stands alone comes first."""
+    match = re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text) or re.search(re.escape(words), text)
     return match.span() if match else None
-
-
-def _plain(figures: str) -> str:
-    return re.sub("^0+(?=[0-9])", "", figures.replace(",", "."))

@@ -1,32 +1,28 @@
-"""The keys of `fill`: `name[:type][=description]`, and the values that each may take."""
+"""The keys of `fill`, and their short form: `name[:type][=description]`."""
 
 import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from pipeline.errors import UsageError
 
 MAX_KEYS = 64
-TYPES = {
-    "str": r'"([^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+"',
-    "int": r"-?(0|[1-9][0-9]{0,8})",  # fits int32
-    "float": r"-?(0|[1-9][0-9]{0,11})(\.[0-9]{1,8})?",
-    "bool": "true|false",
-}
+_TYPES = ("str", "int", "float", "bool")
 _KEY = re.compile(r"([^:=]+)(?::([^=]*))?(?:=(.*))?", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Key:
     name: str
-    type: str = "str"
-    choices: tuple[str, ...] = ()
+    type: str = "str"  # one of _TYPES; or, from a schema, long, date, time, datetime, object or list
+    choices: tuple[Any, ...] = ()
     description: str = ""
-
-    @property
-    def pattern(self) -> str:
-        return "|".join(f'"{literal(choice)}"' for choice in self.choices) or TYPES[self.type]
+    parts: tuple["Key", ...] = ()  # an object's keys, or a list's one kind of item
+    required: bool = False  # the schema wants a value, and not null
+    nullable: bool = False  # the schema names null
+    limits: tuple[tuple[str, Any], ...] = ()  # JSON Schema's keywords, such as minimum
 
 
 def parse_keys(specs: Iterable[str]) -> tuple[Key, ...]:
@@ -47,13 +43,16 @@ def literal(text: str) -> str:
 
 
 def _parse(spec: str) -> Key:
-    match = _KEY.fullmatch(spec.strip())
-    if not match:
-        raise UsageError(f"--keys takes name[:type][=description], not {spec!r}.")
+    match = _KEY.fullmatch(spec.strip()) if isinstance(spec, str) else None
+    if not match or spec.lstrip().startswith(("{", "[")):
+        raise UsageError(f"--keys takes name[:type][=description], not {spec!r}; a JSON Schema goes to --schema.")
     name, kind, description = ((part or "").strip() for part in match.groups())
-    choices = tuple(choice.strip() for choice in kind.split("|"))
-    if len(choices) > 1 and all(choices):
+    choices = tuple(dict.fromkeys(choice.strip() for choice in kind.split("|") if choice.strip() != "null"))
+    types = [choice for choice in choices if choice != "None"]  # any value may be null, so saying so changes nothing
+    if not kind or (len(types) == 1 and types[0] in _TYPES):
+        return Key(name, types[0] or "str", (), description)
+    if len(types) > 1 and all(choices) and not set(types) <= set(_TYPES):
         return Key(name, "str", choices, description)
-    if kind and kind not in TYPES:
-        raise UsageError(f"The key {name} has the type {kind!r}; use {', '.join(TYPES)}, or choices such as a|b.")
-    return Key(name, kind or "str", (), description)
+    raise UsageError(
+        f"The key {name} has the type {kind!r}; use one of {', '.join(_TYPES)}, choices such as a|b, or a JSON Schema."
+    )

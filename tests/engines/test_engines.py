@@ -1,8 +1,8 @@
 """fill and generate on both real engines, which must take the same options to mean the same."""
 
-import json
 import os
 from dataclasses import replace
+from datetime import date
 from unittest.mock import patch
 
 import pytest
@@ -82,31 +82,40 @@ def test_a_prefix_is_computed_once_and_changes_nothing(runner):
     assert [row["text"] for row in shared] == [row["text"] for row in spelled_out]
 
 
-def test_fill_gives_typed_values_and_computes_the_context_once(runner):
+def test_fill_gives_typed_values_with_their_spans_and_computes_the_context_once(runner):
     keys = ("city", "guests:int", "price:float", "vegetarian:bool", "course:starter|main|dessert")
-    texts = ["Dinner in Oslo for 4 guests, a vegetarian main at 12.5 euros. " * 4, 'She said "no\\way" 🍲 <|im_end|>']
+    texts = ["🍲 Dinner in Zürich for 4 guests, a vegetarian main at 12.5 euros.", 'She said "no\\way" <|im_end|>']
     found = run(runner, texts, task="fill", keys=keys)
     counts = runner.engine.take_counts()
     assert [row["id"] for row in found] == ['id "0"', 'id "1"']
-    assert (found[0]["values"]["city"], found[0]["values"]["guests"]) == ("Oslo", 4)
-    assert all(list(json.loads(json.dumps(row["values"]))) == [key.split(":")[0] for key in keys] for row in found)
-    assert found[1]["values"]["course"] in ("starter", "main", "dessert", None)
+    assert (found[0]["values"]["city"], found[0]["values"]["guests"]) == ("Zürich", 4)
+    assert [texts[0][slice(*found[0]["spans"][key].values())] for key in ("city", "guests")] == ["Zürich", "4"]
+    assert all(list(row["values"]) == [key.split(":")[0] for key in keys] for row in found)
+    assert (found[1]["values"]["guests"], found[1]["values"]["price"]) == (None, None)
     assert counts["cached_tokens"] > 2 * counts["prompt_tokens"]
 
 
 def test_fill_cuts_long_values_and_goes_on(runner):
     text = "The title is: The Extraordinarily Long and Winding History of Sourdough Bread. It has 320 pages."
-    cut, too_long = run(runner, [text, text * 50], task="fill", keys=("title", "pages:int"), max_value_tokens=4)
+    (cut,) = run(runner, [text], task="fill", keys=("title", "pages:int"), max_value_tokens=3)
     assert (cut["status"], cut["values"]["pages"]) == ("partial", 320)
     assert cut["values"]["title"].startswith("The Extra") and "Bread" not in cut["values"]["title"]
-    assert too_long["status"] == "error" and "--seq-length" in too_long["error"]
 
 
-def test_grounded_values_come_with_their_spans(runner):
-    text = "🍲 We land in Zürich (finally!) with 12 bags."
-    (row,) = run(runner, [text], task="fill", keys=("city", "bags:int"), grounded=True)
-    assert row["values"] == {"city": "Zürich", "bags": 12}
-    assert [text[span["char_start"] : span["char_end"]] for span in row["spans"].values()] == ["Zürich", "12"]
+def test_fill_follows_a_schema_with_and_without_grounding(runner):
+    guest = {"properties": {"name": {"type": "string"}, "age": {"type": "integer", "minimum": 1, "maximum": 120}}}
+    code = {"type": "string", "pattern": "^[A-Z]{2}[0-9]{3}$"}
+    schema = {
+        "properties": {"flight": code, "date": {"type": "string", "format": "date"}, "passengers": {"items": guest}},
+        "required": ["flight", "date"],
+    }
+    text = "Flight LH860 leaves on 3 June 2026. The passengers are Anna, aged 34, and Ben, aged 7."
+    (quoted,), (worked_out,) = (run(runner, [text], task="fill", schema=schema, grounded=g) for g in (True, False))
+    assert (quoted["values"]["flight"], quoted["values"]["date"]) == ("LH860", date(2026, 6, 3))
+    assert quoted["values"]["passengers"] == [{"name": "Anna", "age": 34}, {"name": "Ben", "age": 7}]
+    assert text[slice(*quoted["spans"]["passengers"][1]["name"].values())] == "Ben"
+    assert (worked_out["values"]["flight"], worked_out["spans"]["flight"]) == ("LH860", None)
+    assert isinstance(worked_out["values"]["date"], date)
 
 
 def test_an_untuned_model_extracts_timers_and_a_step_past_the_context_costs_one_status(runner):

@@ -101,8 +101,10 @@ def test_other_rules_need_redo_and_leave_the_files_alone_without_it(out, folder)
 
 
 @pytest.mark.parametrize(("task", "name"), [("fill", "filled"), ("generate", "generated")])
-def test_fill_and_generate_resume_without_redo_or_a_model(out, asked, task, name):
+def test_fill_and_generate_resume_without_redo_or_a_model(out, asked, task, name, monkeypatch):
     before = rows(out, name)
+    if task == "fill":  # it has since learnt to say null, so its extractor is another
+        monkeypatch.setattr("pipeline.batch.run.make_task", _with_version(before[0]["extractor"]))
     summary = job(RELEASED / "notes.jsonl", out, task, model=SMALL_MODEL, prune=True, **OPTIONS[task])
     assert (summary.failure, summary.counts["reused"], asked, formats(out, name)) == (None, 2, [], [b"2"])
     moved = {"source_uri": (RELEASED / "notes.jsonl").as_uri(), "kept": [], "run": summary.record()["run"]}

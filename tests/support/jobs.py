@@ -15,11 +15,19 @@ from pipeline.engines.types import Answer
 from pipeline.settings import Settings
 from pipeline.sources.fetch import make_groups
 from pipeline.store import output
+from pipeline.tasks.filling.form import Form
+from pipeline.tasks.filling.found import nothing
 from tests.support.samples import rows
 
 
 class Crash(BaseException):
     """As `kill -9`: nothing that the job does on its way out takes effect."""
+
+
+def _blank_answer(prompt):
+    if isinstance(prompt, Form):
+        return Answer(result=nothing(prompt.root))
+    return Answer(("null",) * len(prompt.turns), ("stop",) * len(prompt.turns))
 
 
 def leave_ray_out(monkeypatch):
@@ -30,7 +38,7 @@ def leave_ray_out(monkeypatch):
     def connect(address):
         yield connection.Cluster(((2, 0),), private=True)
 
-    def run_flow(sources, options, known, task, model, pool, nodes):
+    def run_flow(sources, options, known, task, model, pool, nodes, say):
         groups = map(operators.pack, make_groups(sources))
         blocks = [block for group in groups for block in operators.read(group, task, options, 4)]
         random.Random(len(blocks)).shuffle(blocks)  # Ray keeps no order either
@@ -38,7 +46,7 @@ def leave_ray_out(monkeypatch):
             (parcel,) = operators.unpack(next(operators.select(block, task, known)))
             for item in parcel.items:
                 asked.extend(item.prompts)
-                item.answers = [Answer(("null",) * len(p.turns), ("stop",) * len(p.turns)) for p in item.prompts]
+                item.answers = list(map(_blank_answer, item.prompts))
             (parsed,) = operators.Parse(task)(operators.pack(parcel))
             yield from operators.unpack(parsed)
 

@@ -1,0 +1,46 @@
+"""Whether a text states a value, told from what the model would write if it were left free.
+
+A small model with no answer seldom writes null. It begins a word that the text does not have: `Paris`, `unknown`, `1`.
+So the main sign is how surely the value's first token is one of the text's, and the odds against null count for less.
+
+The figures were chosen on examples/stated/calibration.jsonl.
+"""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+
+Ranking = Sequence[tuple[str, float]]  # tokens and their log probabilities
+
+# All of these are log odds.
+_ENOUGH, _ENOUGH_FOR_OTHERS = {"granite-4.0-350m": 3.0}, 0.0  # of `score`
+HOPELESS = -2.0  # against null: below this, nothing more is asked
+ITEM = -1.0  # that a list's next item is from the text
+_NULL_WEIGHT, _SUREST = 0.3, 9.0
+CALIBRATION = HOPELESS, ITEM, _NULL_WEIGHT, _SUREST
+_UNRANKED = -16.0  # for what is not among the likeliest tokens
+
+
+def enough(model: str) -> float:
+    """The least score of a stated value. Models differ in how sure they are, so only a measured one has a high bar."""
+    return next((bar for name, bar in _ENOUGH.items() if name in model.lower()), _ENOUGH_FOR_OTHERS)
+
+
+def chance(ranking: Ranking, fits: Callable[[str], object]) -> float:
+    """The log probability that the next token fits."""
+    return math.log(sum(math.exp(own) for token, own in ranking if fits(token)) + math.exp(_UNRANKED))
+
+
+def odds(ranking: Ranking, fits: Callable[[str], object]) -> float:
+    own = chance(ranking, fits)
+    return min(own - math.log(max(1 - math.exp(own), math.exp(_UNRANKED))), _SUREST)
+
+
+def odds_of_value(ranking: Ranking) -> float:
+    """Against null, where a value is due."""
+    is_nothing = re.compile(r'\s*(null|none|""|\[\])', re.IGNORECASE).match
+    return chance(ranking, lambda token: not is_nothing(token)) - chance(ranking, is_nothing)
+
+
+def score(of_value: float, in_text: float) -> float:
+    return _NULL_WEIGHT * of_value + in_text
