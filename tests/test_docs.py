@@ -5,18 +5,21 @@ import re
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 
 import duckdb
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from pipeline.cli.arguments import build_parser
-from pipeline.runtime.runner import Runner
-from pipeline.settings import Settings
-from pipeline.sources.fetch import read_all
-from pipeline.sources.listing import list_inputs
+from pipeline.measures import select
+from pipeline.measures.kitchen import work_out
+from pipeline.measures.kitchen.rescale import rescale_steps
+from pipeline.measures.rows import to_row
+from pipeline.measures.types import Quote
+from pipeline.store.schema import RECIPES
 from tests.support.processes import ROOT
-from tests.support.samples import EXAMPLES
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -42,13 +45,48 @@ def test_the_python_examples_print_what_they_say(ray_cluster, tmp_path):
     )
 
 
-def test_the_queries_find_something(tmp_path, monkeypatch):
+def output_example():
+    """The recipe that opens the page on the output, with the links that its table gives."""
+    page = ROOT / "docs/output.md"
+    steps = blocks(page, "text")[0].splitlines()
+    table = re.findall(
+        r"^\| (.*?) \| `(\w+)` \|(.*?)\|(.*?)\|( *\d* *)\|(.*?)\|(.*?)\|$", page.read_text(), re.MULTILINE
+    )
+    measures = []
+    for proposal, row in zip(select(steps).proposals, table, strict=True):
+        m, (text, role, action, food, heat, until, also) = proposal.measure, map(str.strip, row)
+        assert (m.text, m.role) == (text, role)
+        action, food, until = (Quote(0, 0, words) if words else None for words in (action, food, until))
+        links = {"action": action, "food": food, "until": until, "heat": int(heat) if heat else None}
+        measures.append(replace(m, **links, flags=("meanwhile",) * ("meanwhile" in also)))
+    return work_out(steps, "en", measures, set(), True) | {"title": "Bread", "measures": list(map(to_row, measures))}
+
+
+def test_the_totals_of_the_example():
+    said = re.findall(r"^\| `(\w+_seconds)` \| (\d+) \| (\d+) \|", (ROOT / "docs/output.md").read_text(), re.MULTILINE)
+    row = output_example()
+    assert len(said) == 4
+    assert said == [(name, f"{row[name + '_min']:g}", f"{row[name + '_max']:g}") for name, _, _ in said]
+
+
+def test_the_examples_of_one_scale():
+    section = (ROOT / "docs/output.md").read_text().partition("### One scale")[2]
+    given, rewritten = zip(*re.findall(r"^\| `(.*?)` \| `(.*?)` \|", section, re.MULTILINE), strict=True)
+    assert tuple(rescale_steps(given, [p.measure for p in select(given).proposals if p.keep], "celsius")) == rewritten
+
+
+def test_the_queries_find_what_they_say(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "out/recipes").mkdir(parents=True)
-    with Runner(Settings(engine="rules")) as runner:
-        pq.write_table(runner.run(read_all(list_inputs([str(EXAMPLES)]).sources.values())), "out/recipes/all.parquet")
-    queries = blocks(ROOT / "docs/output.md", "sql")
-    assert len(queries) == 3 and all(duckdb.sql(query).fetchall() for query in queries)
+    rows = [output_example()]
+    for title, step in ("Quick", "Fry 5 minutes."), ("Open", "Fry 5 minutes. Knead at least 10 minutes."):
+        rows.append(
+            work_out([step], "en", [p.measure for p in select([step]).proposals], set(), True) | {"title": title}
+        )
+    pq.write_table(pa.Table.from_pylist(rows, RECIPES), "out/recipes/all.parquet")
+    timers, quick, ovens = (duckdb.sql(query).fetchall() for query in blocks(ROOT / "docs/output.md", "sql"))
+    assert len(timers) == 5 and timers[2] == ("Bread", "Bake", "bread", 1200, "220C/200C fan", "until golden")
+    assert (quick, ovens) == ([("Quick", 5)], [(220, 1)])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -26,6 +26,10 @@ from pipeline.measures.kitchen.declared import read_declared
         ("10 mins plus chilling", "en", 10),
         ("1 Std. 10 Min.", "de", 70),
         ("1 h 15", "fr", 75),
+        ("1時間30分", "ja", 90),
+        ("30분", "ko", 30),
+        ("1 час 20 минут", "ru-RU", 80),
+        ("1 godz. 20 min", "pl", 80),
         ("2 days", "de", 2880),
     ],
 )

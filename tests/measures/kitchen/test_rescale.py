@@ -56,6 +56,9 @@ def rescaled(step, scale):
         ("Rotate the tray {}.", "180 degrees", "180 degrees", "180 degrees"),
         ("Fry over {}.", "medium heat", "medium heat", "medium heat"),
         ("Den Ofen auf {} vorheizen.", "200 Grad (Umluft: 180 Grad)", "200°C (Umluft: 180°C)", "400°F (Umluft: 350°F)"),
+        ("先把烤箱预热到{}，然后放入面包烤二十分钟。", "华氏350度", "180°C", "350°F"),
+        ("オーブンを{}に予熱しておく。", "200度", "200°C", "400°F"),
+        ("Разогрейте духовку до {} и поставьте пирог.", "180-200 градусов", "180-200°C", "350-400°F"),
         ("Préchauffez le four à {}.", "th. 6", "180°C", "350°F"),
     ],
 )

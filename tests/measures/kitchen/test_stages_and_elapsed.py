@@ -79,6 +79,8 @@ def test_stages(text, expected):
         ("en", "Oven to 220°C.¶Turn the oven down and bake 1 hour{oven}.", [(None, None)]),
         ("en", "Oven to 220°C.¶If the dish is glass, lower the oven by 15°C.¶Bake 1 hour{0}.", [(220, None)]),
         ("de", "Den Ofen auf 250 Grad heizen.¶Die Hitze um 50 Grad senken und 1 Stunde{oven} backen.", [(200, None)]),
+        ("pl", "Nagrzej piekarnik do 220°C.¶Zmniejsz temperaturę o 30°C i piecz 20 minut{oven}.", [(190, None)]),
+        ("ja", "オーブンを220℃に予熱する。¶温度を30℃下げて20分{oven}焼く。", [(190, None)]),
         ("fr", "Chauffez le four à 210 °C.¶Baissez le four de 30 °C et cuisez 1 heure{oven}.", [(180, None)]),
     ],
 )
