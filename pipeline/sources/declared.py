@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import time, timedelta
+from datetime import timedelta
 
 from pipeline.sources.values import Fields, plain_name, scalar
 
@@ -19,7 +19,7 @@ _KINDS = (
     (
         "cook(?:ing)?(?:time|duration)?|timecook|kochzeit|garzeit|tempsdecuisson|cuisson|tiempodecocción"
         "|tempodicottura|tempodecoz\\w+|kooktijd|tillagningstid|tilberedningstid",
-        "performtime|bak(?:e|ing)time|backzeit|waitingtime",  # Mealie's and Tandoor's names for `cookTime`
+        "performtime|bak(?:e|ing)time|backzeit",  # the first is Mealie's
     ),
     (
         "total(?:time|duration)|total(?=.)|timetotal|readyin|gesamtzeit|tempstotal|tiempototal|tempototale?|totaletijd",
@@ -37,6 +37,8 @@ def time_fields(names: Iterable[str]) -> tuple[TimeField, ...]:
     plain = {name: plain_name(name) for name in names}
     if "cookingduration" in plain.values():  # Crouton, whose `duration` is the preparation alone
         plain = {name: "preptime" if spelt == "duration" else spelt for name, spelt in plain.items()}
+    if "workingtime" in plain.values():  # Tandoor, which exports its `waiting_time` as `cookTime`
+        plain = {name: "cooktime" if spelt == "waitingtime" else spelt for name, spelt in plain.items()}
     return tuple(
         (kind, name, match.lastgroup or "")
         for kind, pattern in _NAMES
@@ -59,8 +61,6 @@ def declared_in(fields: Fields, found: tuple[TimeField, ...]) -> Declared:
 
 
 def _as_text(value: object, unit: str) -> str | None:
-    if isinstance(value, time):  # a spreadsheet's 1:30
-        value = timedelta(hours=value.hour, minutes=value.minute, seconds=value.second)
     if isinstance(value, timedelta):
         value, unit = round(value.total_seconds()), "seconds"
     if isinstance(value, dict) and "maxValue" in value:  # schema.org's Duration
@@ -68,6 +68,6 @@ def _as_text(value: object, unit: str) -> str | None:
     text = scalar(value)
     if not text or text == "NA" or len(text) > 200:
         return None
-    if _NUMBER.fullmatch(text):  # apps store 0 or -1 where no time was entered
-        return f"{text} {unit}".strip() if float(text.replace(",", ".")) > 0 else None
+    if _NUMBER.fullmatch(text):  # apps store 0 or -1 where no time was entered, and `time` may be a timestamp
+        return f"{text} {unit}".strip() if 0 < float(text.replace(",", ".")) < 1e7 else None
     return text

@@ -15,7 +15,7 @@ _RATINGS = frozenset({"aggregateRating", "review"})
 
 
 def recipes_in(value: object, options: ReadOptions) -> list[Entry]:
-    """Empty where the value is something else."""
+    """Empty where the value is something else. The keys of its objects are text."""
     if isinstance(value, str):
         return [entry_of_text(value, options)] if options.wants_text else []
     try:
@@ -47,10 +47,8 @@ def _stands_for(stub: Entry, recipe: Entry) -> bool:
 def why_not(value: object, options: ReadOptions) -> Entry:
     """The error for a value that stands where a recipe should."""
     if isinstance(value, dict):
-        names = list(map(str, value))
-        fields = dict(zip(names, value.values(), strict=True))
-        entry = entry_of(fields, layout_of(names, options), options)
-        return Entry(entry.id, error=missing_field(names, options), kept=entry.kept)
+        entry = entry_of(value, layout_of(value, options), options)
+        return Entry(entry.id, error=missing_field(value, options), kept=entry.kept)
     wanted = "a 'text' field" if options.wants_text else "a 'directions' field"
     return Entry(error=f"expected an object with {wanted}, found {kind_of(value)}")
 
@@ -70,7 +68,7 @@ def _search(value: object, options: ReadOptions, depth: int, by_hint: bool) -> l
         return _among(list(value), options, depth, by_hint)
     if not isinstance(value, dict):
         return []
-    fields: Fields = value if all(type(key) is str for key in value) else {str(k): v for k, v in value.items()}
+    fields: Fields = value
     layout = layout_of(fields, options)
     if isinstance(fields.get("recipes"), list):
         if "recipe_instructions" in fields and "recipes_ingredients" in fields:
@@ -116,6 +114,5 @@ def _among(items: list[object], options: ReadOptions, depth: int, by_hint: bool)
 def _hinted(value: object, options: ReadOptions) -> list[Entry]:
     if not isinstance(value, dict) or is_other_node(value):
         return []
-    fields = {str(key): item for key, item in value.items()}
-    layout = layout_of(fields, options)
-    return [entry_of(fields, layout, options)] if layout.hints_at_recipe or layout.ingredients else []
+    layout = layout_of(value, options)
+    return [entry_of(value, layout, options)] if layout.hints_at_recipe or layout.ingredients else []

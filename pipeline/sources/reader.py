@@ -14,7 +14,6 @@ from pipeline.records import Note, ReadOptions, Record
 from pipeline.sources import archives, limits, names
 from pipeline.sources.documents import is_other_node, recipes_in, why_not
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable, valid_utf8
-from pipeline.sources.formats import excel
 from pipeline.sources.formats.choice import read_text_file
 from pipeline.sources.formats.parquet import read_parquet
 from pipeline.sources.streams import HEAD_SIZE, Allowance, seekable_copy
@@ -107,8 +106,10 @@ class _Input:
             yield from self._members(archives.tar_members(head, stream, self._unpacking()), uri, path, depth)
         elif kind == "zip":
             with self._seekable(head, stream) as file, zipfile.ZipFile(file) as archive:
-                if excel.is_workbook(archive):
-                    entries = excel.read_workbook(file, archive, self._unpacking(), self._options)
+                if "xl/workbook.xml" in archive.namelist():
+                    from pipeline.sources.formats.excel import read_workbook
+
+                    entries = read_workbook(file, archive, self._unpacking(), self._options)
                     yield from _keyed(entries, uri, path, must_hold=True)
                 else:
                     yield from self._members(archives.zip_members(archive, self._unpacking()), uri, path, depth)
@@ -194,7 +195,7 @@ def _to_the_fault(entries: Iterable[Entry]) -> Iterator[Entry]:
 def _record(entry: Entry, uri: str, index: int, default_id: str) -> Record:
     error = entry.error and valid_utf8(entry.error)
     content = (entry.title, entry.language, entry.url, entry.steps, entry.text, error, entry.declared, entry.kept)
-    return Record(uri, index, entry.id or default_id, *content, own_id=bool(entry.id), lacks=entry.lacks)
+    return Record(uri, index, entry.id or default_id, *content, bool(entry.id), entry.lacks)
 
 
 def _words(problem: Exception) -> str:

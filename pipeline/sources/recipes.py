@@ -27,18 +27,10 @@ def entry_of(fields: Fields, layout: Layout, options: ReadOptions, is_clean: boo
     except Unreadable as problem:
         error = str(problem)
     lacks_id = options.id_field and not own_id and options.id_field not in layout.lacks
-    return Entry(
-        id=own_id,
-        title=title,
-        language=_label(fields, layout.language),
-        url=url and without_credentials(url),
-        steps=steps,
-        text=text,
-        error=error,
-        declared=declared_in(fields, layout.times),
-        kept=tuple((given, None if name is None else verbatim(fields[name])) for given, name in layout.kept),
-        lacks=(str(options.id_field), *layout.lacks) if lacks_id else layout.lacks,
-    )
+    lacks = (str(options.id_field), *layout.lacks) if lacks_id else layout.lacks
+    kept = tuple([(given, None if name is None else verbatim(fields[name])) for given, name in layout.kept])
+    labels = (own_id, title, _label(fields, layout.language), url and without_credentials(url))
+    return Entry(*labels, steps, text, error, declared_in(fields, layout.times), kept, lacks)
 
 
 def entry_from(fields: Fields, options: ReadOptions, is_clean: bool = False) -> Entry:

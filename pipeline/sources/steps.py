@@ -34,6 +34,8 @@ _UNKNOWN_ESCAPE = re.compile(r"""(\\[\\'"nrtxuU])|\\""")
 
 def read_steps(value: object, field: str, keep_markup: bool = False) -> tuple[str, ...]:
     """A list keeps its indexes; one string gives a step for each line that is not blank."""
+    if type(value) is list and _is_plain(value):
+        return tuple(value)
     if isinstance(value, str):
         check_size(len(value), field)
         value = list_in_cell(value, field)
@@ -52,6 +54,16 @@ def read_steps(value: object, field: str, keep_markup: bool = False) -> tuple[st
     if len(steps) > limits.STEPS:
         raise Unreadable(f"{field!r} holds more than the limit of {limits.STEPS:,} steps")
     return tuple(map(valid_utf8, steps)) if any(map(str.strip, steps)) else ()
+
+
+def _is_plain(steps: list[Any]) -> bool:
+    """The usual case, in one pass: a list of texts with nothing to change."""
+    try:
+        text = "".join(steps)
+    except TypeError:
+        return False
+    is_within = len(text) <= limits.TEXT_SIZE and len(steps) <= limits.STEPS
+    return is_within and "<" not in text and "&" not in text and bool(text.strip()) and valid_utf8(text) is text
 
 
 def cuts_figure(before: str, line: str) -> bool:

@@ -26,10 +26,10 @@ def plain_name(name: str) -> str:
 
 def scalar(value: object) -> str | None:
     """A label such as a title or an id."""
-    if isinstance(value, list) and value:
-        value = value[0]
-    if isinstance(value, dict):  # JSON-LD's values and languages, MongoDB's ids
-        value = next((value[key] for key in ("@value", "alternateName", "name", "$oid") if key in value), None)
+    if not isinstance(value, str):
+        value = value[0] if isinstance(value, list) and value else value
+        if isinstance(value, dict):  # JSON-LD's values and languages, MongoDB's ids
+            value = next((value[key] for key in ("@value", "alternateName", "name", "$oid") if key in value), None)
     if isinstance(value, str):
         return valid_utf8(value.strip())
     if isinstance(value, float):
@@ -52,14 +52,14 @@ def without_credentials(url: str) -> str:
 
 def as_builtin(value: Any, depth: int = 0) -> object:
     """A value that holds NumPy's, pandas' or Arrow's types, with Python's own in their place."""
-    if type(value) in (str, int, float) or depth > limits.NESTING:
+    if type(value) in (str, int, float) or depth > 2 * limits.NESTING:  # the caller refuses what is deeper
         return value
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
     if hasattr(value, "keys") and hasattr(value, "tolist") and all(isinstance(key, str) for key in value.index):
         value = dict(value)  # a row of a data frame
     if isinstance(value, Mapping):
-        return {key: as_builtin(item, depth + 1) for key, item in value.items()}
+        return {str(key): as_builtin(item, depth + 1) for key, item in value.items()}
     for method in ("tolist", "as_py"):
         if hasattr(value, method):
             value = getattr(value, method)()

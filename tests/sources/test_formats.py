@@ -113,7 +113,8 @@ def test_a_workbook():
         ("8", None, (), None),
         ("a#2", None, ("Boil.", "Pour."), None),
     ]
-    assert_outcomes(read(workbook([["dish", "body"]]), "a.xlsx"), ["no steps column among 'dish', 'body'"])
+    assert_outcomes(read(workbook([["title", "body"]]), "a.xlsx"), ["no steps column among 'title', 'body'"])
+    assert read(workbook([["month", "rent"]]), "a.xlsx") == []
 
 
 @pytest.mark.parametrize(
@@ -142,3 +143,17 @@ def test_skipped_files_are_noted_with_their_reasons():
     }
     data = zipped(("ok.json", LINE), *((name, text) for name, (text, _) in members.items()))
     assert notes(data, "x.zip") == [(f"x.zip!{name}", "skipped", why) for name, (_, why) in members.items()]
+
+
+def test_an_export_keeps_every_line_and_every_recipe():
+    def recipe(title, steps):
+        items = "".join(f'<li class="instruction">{step}</li>' for step in steps)
+        lists = f'<p class="recipeIngredient">1 egg</p><ol id="recipeInstructions">{items}</ol>'
+        return f'<div class="recipe"><div id="name">{title}</div>{lists}</div>'
+
+    records = read(recipe("Flan", ["For the top:", BAKE]) + recipe("Egg", []), "a.html")
+    assert [(record.title, record.steps) for record in records] == [("Flan", ("For the top:", BAKE)), ("Egg", ())]
+
+
+def test_markdown_may_list_its_ingredients_in_front_matter():
+    assert outcomes(read(f"---\ntitle: Flan\ningredients: [egg]\n---\n{HEAT}\n\n{BAKE}", "a.md")) == [METHOD]

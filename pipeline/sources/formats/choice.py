@@ -24,13 +24,11 @@ def read_text_file(
     head: bytes, rest: IO[bytes], path: str, options: ReadOptions, named: bool, found: Callable[[str], object]
 ) -> Iterable[Entry]:
     """`found` is told of any encoding other than UTF-8."""
-    suffix = names.suffix_of(path)
     if head.startswith(_OLD_OFFICE):
         raise NotRecipes("an old or password-protected Office file", "save a spreadsheet as CSV or .xlsx")
     is_whole = len(head) < HEAD_SIZE
-    chunks = decoded(
-        [head] if is_whole else chain([head], iter(lambda: rest.read(HEAD_SIZE), b"")), options.encoding, found
-    )
+    pieces = [head] if is_whole else chain([head], iter(lambda: rest.read(HEAD_SIZE), b""))
+    chunks = decoded(pieces, options.encoding, found)
     try:
         first = "".join(chunks) if is_whole else next(chunks)
     except Unreadable:
@@ -38,12 +36,13 @@ def read_text_file(
             raise
     start = first.lstrip("\ufeff \t\r\n")
     is_json = json_files.looks_like_json(start)
+    if is_whole and is_json and start[0] == "{" and (entries := json_files.read_small(start, options)):
+        return entries
+    suffix = names.suffix_of(path)
     if not is_json and is_binary(start):
         raise _misnamed(suffix) if suffix in names.DATA else NotRecipes("a binary file of no known format")
     if is_whole and (not start or _EMPTY_LIST.fullmatch(start)):
         raise Unreadable("the file holds an empty list" if start else "the file is empty")
-    if is_whole and is_json and start[0] == "{" and (entries := json_files.read_small(start, options)):
-        return entries
 
     def text(newline: str | None = None) -> TextIO:
         return text_stream(chain([first.removeprefix("\ufeff")], chunks), newline)

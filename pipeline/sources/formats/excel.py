@@ -7,24 +7,23 @@ from datetime import time, timedelta
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
+import openpyxl
+from defusedxml import DefusedXmlException
+from openpyxl.utils.escape import unescape
+
 from pipeline.records import ReadOptions
 from pipeline.sources import limits, tables
-from pipeline.sources.entries import Entry, Unreadable
+from pipeline.sources.entries import Entry, NotRecipes, Unreadable
+from pipeline.sources.fields import missing_field
 from pipeline.sources.streams import Allowance, check_ratio
 from pipeline.sources.values import verbatim
 
 _LAST_ROW = 1 << 20
 
 
-def is_workbook(archive: zipfile.ZipFile) -> bool:
-    return "xl/workbook.xml" in archive.namelist()
-
-
 def read_workbook(
     file: BinaryIO, archive: zipfile.ZipFile, allowance: Allowance, options: ReadOptions
 ) -> Iterator[Entry]:
-    from defusedxml import DefusedXmlException
-
     for part in archive.infolist():  # zipfile reads no more of a part than its stated size
         if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or part.flag_bits & 1:
             raise Unreadable("the workbook is not packed as Excel packs it; open it and save it again")
@@ -39,8 +38,6 @@ def read_workbook(
 
 
 def _sheets(file: BinaryIO, options: ReadOptions) -> Iterator[Entry]:
-    import openpyxl
-
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
     book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
     headers = []
@@ -52,7 +49,11 @@ def _sheets(file: BinaryIO, options: ReadOptions) -> Iterator[Entry]:
             below = (row for row in chain(top, rows) if row[0] > header.last_line)
             yield from tables.read_rows(below, header, options, f"sheet {sheet.title!r}, row")
     if headers and not any(header.layout.has_content for header in headers):
-        yield from tables.read_rows([], max(headers, key=lambda header: len(header.names)), options)
+        header = max(headers, key=lambda header: len(header.names))
+        problem = missing_field(filter(None, header.names), options, "column")
+        if header.layout.hints_at_recipe or header.layout.ingredients or options.steps_field or options.text_field:
+            raise Unreadable(problem)
+        raise NotRecipes("a workbook with no recipes", problem)
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
@@ -65,8 +66,6 @@ def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
 
 
 def _text(value: object) -> str:
-    from openpyxl.utils.escape import unescape
-
     if isinstance(value, time):
         value = timedelta(hours=value.hour, minutes=value.minute, seconds=value.second)
     if isinstance(value, timedelta):

@@ -14,7 +14,7 @@ _RECIPES = (
     ".easyrecipe, .wpurp-container, .wp-block-wpzoom-recipe-card-block-recipe-card, .jetpack-recipe, .cooked-recipe"
 )
 _EXPORTED = (
-    '.recipe-details:has([itemprop="recipeDirections" i]),'  # Recipe Keeper
+    '.recipe-details:has([itemprop="recipeDirections" i], [itemprop="recipeId" i]),'  # Recipe Keeper
     "div.recipe:has(#recipeInstructions, #recipeIngredients)"  # Copy Me That
 )
 # For each field, the properties that hold it and then the classes, best first.
@@ -54,7 +54,10 @@ _FIELDS = {
 def marked_recipes(tree: "LexborHTMLParser") -> list[Fields]:
     for hidden in outermost(tree.css(".sr-only, .screen-reader-text, .wprm-screen-reader-text")):
         hidden.decompose()
-    recipes = [_fields(scope) for scope in outermost(tree.css(_EXPORTED) or tree.css(_RECIPES))]
+    exported = [_exported(scope) for scope in outermost(tree.css(_EXPORTED))]
+    if any(fields["directions"] for fields in exported):
+        return exported
+    recipes = [_fields(scope) for scope in outermost(tree.css(_RECIPES))]
     if len(recipes) > 1 or not tree.body or any(fields["directions"] for fields in recipes):
         return recipes
     # A theme often closes the recipe's element too early, or leaves it out.
@@ -68,6 +71,13 @@ def page_title(tree: "LexborHTMLParser") -> str | None:
     tab = node.text().strip() if (node := tree.css_first("title")) else ""
     # The site's name may be an <h1> too, but the tab's title starts with the recipe's.
     return next((title for title in titles if tab.startswith(title)), titles[-1] if titles else tab or None)
+
+
+def _exported(scope: "LexborNode") -> Fields:
+    """An app writes what the cook typed and nothing else, so every line is a step."""
+    steps = [text_in(item) for item in scope.css("li.instruction")]
+    steps = steps or [line.text for node in _having(scope, "recipeDirections") for line in shown_in(node)]
+    return _fields(scope) | ({"directions": list(filter(None, steps))} if steps else {})
 
 
 def _fields(scope: "LexborNode") -> Fields:

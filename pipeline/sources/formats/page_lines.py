@@ -79,7 +79,9 @@ def steps_among(lines: Iterable[Shown]) -> list[str]:
 
 def is_label(line: Shown) -> bool:
     text = line.text
-    if line.is_control or headings.is_step_number(text) or headings.section_of(text) or headings.is_subheading(text):
+    if line.is_control:  # some sites make each step a link, to tick it off
+        return not (headings.ends_sentence(text) and len(text) > 40)
+    if headings.is_step_number(text) or headings.section_of(text) or headings.is_subheading(text):
         return True
     if headings.ends_sentence(text) or len(text) > 80:
         return False

@@ -48,17 +48,18 @@ def find_recipes(text: str, options: ReadOptions, is_markdown: bool) -> list[Ent
     if entries := yaml_files.recipes_of(fields, options):
         return entries
     lines = _lines(text, is_markdown) if text.count("\n") <= limits.LINES else []
-    found = [outline for outline in outlines(lines) if _is_recipe(outline, is_markdown)]
+    found = [outline for outline in outlines(lines) if _is_recipe(outline, fields, is_markdown)]
     if not found:
         raise NotRecipes("text with no recipe's headings")
     return [_entry(fields, outline, options) for outline in found]
 
 
-def _is_recipe(outline: Outline, is_markdown: bool) -> bool:
+def _is_recipe(outline: Outline, front: Fields, is_markdown: bool) -> bool:
     if {"ingredients", "method"} <= outline.sections:
         return True
     steps, ingredients = outline.fields["directions"], outline.fields["ingredients"]
-    has_list = "ingredients" in outline.sections or sum(map(headings.is_measured, ingredients)) >= 2
+    parts = {*outline.sections, *map(str.lower, front)}
+    has_list = "ingredients" in parts or sum(map(headings.is_measured, ingredients)) >= 2
     return is_markdown and (has_list or "method" in outline.sections) and headings.is_cooking(steps)
 
 
@@ -88,7 +89,7 @@ def _embedded(text: str, options: ReadOptions) -> list[Entry]:
         return _document(text, options)
     if start:
         return _json(text, 0, options, alone=True)
-    if "ld+json" in text or web_pages.is_whole_page(text):
+    if "ld+json" in text.lower() or web_pages.is_whole_page(text):
         return web_pages.read_page(text, options)
     if (code := _WRAPPED.fullmatch(text)) and _OBJECT.match(code[1]) and "```" not in code[1]:
         return _json(code[1], text.count("\n", 0, code.start(1)), options, alone=True)

@@ -13,6 +13,7 @@ from pipeline.sources.formats.microdata import marked_recipes
 from pipeline.sources.formats.page_layout import laid_out_recipe
 from pipeline.sources.markup import parsed
 from pipeline.sources.recipes import entry_from
+from pipeline.sources.values import Fields
 
 _START = re.compile(
     r"\s*<(?:!doctype\s+html|!--|html|head|body|script|meta|div|\?xml[^>]*>\s*<(?:!doc\w+\s+)?html)", re.I
@@ -42,9 +43,8 @@ def read_page(page: str, options: ReadOptions) -> list[Entry]:
     tree = parsed(page)
     tree.strip_tags(_UNSEEN)
     marked = marked_recipes(tree)
-    recipes = [fields for fields in marked if fields["directions"]]
-    if len(recipes) > 1:
-        recipes = [fields for fields in marked if fields["directions"] or fields["ingredients"]]  # an app's export
+    titles = {fields["title"] for fields in marked if fields["directions"]}
+    recipes = [fields for fields in marked if fields["directions"] or (titles and _is_another(fields, titles))]
     if not recipes and (fields := laid_out_recipe(tree, is_recipe=bool(entries or marked or broken))):
         recipes = [fields | {name: value for name, value in (marked[0] if len(marked) == 1 else {}).items() if value}]
     if recipes:
@@ -57,6 +57,11 @@ def read_page(page: str, options: ReadOptions) -> list[Entry]:
     if len(marked) == 1 and marked[0]["ingredients"]:
         return [entry_from(marked[0], options)]
     raise NotRecipes("a page with no recipe", "it has no schema.org Recipe, and no method under a heading")
+
+
+def _is_another(fields: Fields, titles: set[str | None]) -> bool:
+    """Whether this is a further recipe that has no method, and not a link to one or a part of the same."""
+    return bool(fields["ingredients"] and fields["title"]) and fields["title"] not in titles
 
 
 def _distinct(entries: list[Entry]) -> list[Entry]:

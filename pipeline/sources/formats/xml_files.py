@@ -11,6 +11,7 @@ from pipeline.sources.recipes import entry_from
 from pipeline.sources.values import Fields
 
 _START = re.compile(r"<\?xml|<!doctype (?!html)|<(?:cookbook|recipes?|recipeml)[\s>]", re.IGNORECASE)
+_OTHER = "XML with no recipe"
 _ITEMS = frozenset({"li", "step", "item", "p", "instruction", "direction", "ing", "ingredient", "line"})
 
 
@@ -61,10 +62,11 @@ def read_xml(text: TextIO, options: ReadOptions) -> Iterator[Entry]:
     except DefusedXmlException:
         raise Unreadable("the XML declares entities, which are refused: they can unpack without limit") from None
     except ParseError as error:
-        if found or recipe is not None:
+        if found or any(re.search("recipe|cookbook", _name(element.tag)) for element in opened):
             raise Unreadable(f"not valid XML ({error})") from None
+        raise NotRecipes(_OTHER, f"it is not valid XML ({error})") from None
     if not found:
-        raise NotRecipes("XML with no recipe")
+        raise NotRecipes(_OTHER)
 
 
 def _name(tag: str) -> str:

@@ -44,7 +44,9 @@ def front_matter(text: str) -> tuple[Fields, str]:
         if _RECIPE_KEY.search(match[1]):
             raise
         fields = dict(re.findall(r"^(\w[^:\n]*): +(.*)", match[1], re.MULTILINE))  # `title: Soup: a classic`
-    return (fields, text[match.end() :]) if isinstance(fields, dict) else ({}, text)
+    if not isinstance(fields, dict):
+        return {}, text
+    return {str(key): value for key, value in fields.items()}, text[match.end() :]
 
 
 def recipes_of(value: object, options: ReadOptions) -> list[Entry]:
@@ -57,7 +59,7 @@ def _holds_recipe(value: object, options: ReadOptions, depth: int) -> bool:
     """Stricter than for JSON, since the settings of many programs have `steps`, a `method` or a `message`."""
     if isinstance(value, dict):
         layout = layout_of(map(str, value), options)
-        steps = value[layout.steps[0]] if layout.steps else None
+        steps = value.get(layout.steps[0]) if layout.steps else None
         if isinstance(steps, list) and any(isinstance(step, dict) and _COMMAND_KEYS & step.keys() for step in steps):
             return False
         if (layout.steps and (layout.ingredients or isinstance(steps, list) or " " in str(steps))) or (
@@ -76,9 +78,9 @@ def _mended(value: object, options: ReadOptions, in_steps: bool = False) -> obje
         return value
     if not in_steps:
         steps = layout_of(map(str, value), options).steps
-        return {key: _mended(item, options, key in steps) for key, item in value.items()}
+        return {str(key): _mended(item, options, key in steps) for key, item in value.items()}
     if any(is_step_key(str(key)) for key in value):
-        return {key: _mended(item, options, isinstance(item, list)) for key, item in value.items()}
+        return {str(key): _mended(item, options, isinstance(item, list)) for key, item in value.items()}
     return [
         _mended(item, options, True) if isinstance(item, list | dict) else f"{key}: {item or ''}".strip()
         for key, item in value.items()
