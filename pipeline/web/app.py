@@ -37,7 +37,7 @@ from pipeline.web.routes import build_api
 CONNECTIONS = 100_000
 WITHOUT_A_REPLICA = 64  # requests that wait in Ray's proxy while a replica is being replaced
 TEXTS_AT_ONCE = 16
-SWITCH_SECONDS = 0.0005  # between threads. At Python's 5 ms, a large request's thread slows each small one tenfold.
+SWITCH_SECONDS = 0.0005  # a small request waits this long for a large one's thread, at each of its many system calls
 
 
 class _Replica:
@@ -88,10 +88,7 @@ class Endpoint(_Replica):
         return build_api(self, self._access)
 
     async def extract(self, records: list[Record]) -> pa.Table:
-        counts: Counter[str] = Counter()  # its own, since a large request is counted on another thread
-        table = await stages.run(self._task, self.engine, records, counts)
-        self._counts.update(counts)
-        return table
+        return await stages.run(self._task, self.engine, records, self._counts)
 
     async def answer(self, task: str, options: dict[str, Any], record: Record) -> Row:
         make_task(Settings.of(task=task, **options), Model(GENERAL_MODEL))  # a wrong call should not start a model

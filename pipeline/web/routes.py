@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Callable, Coroutine
+from email.message import Message
 from typing import Annotated, Any, Protocol, TypeVar
 
 import pyarrow as pa
@@ -17,7 +18,8 @@ from starlette.requests import ClientDisconnect
 from pipeline.api import Recipe
 from pipeline.errors import EngineError, UsageError
 from pipeline.records import ReadOptions, Record
-from pipeline.sources import records_from_value
+from pipeline.sources import check_encoding, records_from_value, text_of
+from pipeline.sources.entries import Unreadable
 from pipeline.web.bundle import try_page
 from pipeline.web.guard import Access
 from pipeline.web.intake import Intake, work_on
@@ -186,7 +188,7 @@ def _recipe_reply(table: pa.Table, single: bool, with_plan: bool) -> Response:
 
 def _recipes(body: bytes, content_type: str) -> object:
     try:
-        text = body.decode("utf-8-sig")
+        text = _text(body, content_type) if content_type.startswith("text/") else body.decode("utf-8-sig")
         if not text.strip():
             raise Refusal(400, "The body is empty; send a recipe as JSON or as plain text.", "body")
         # curl -d sends JSON as a form, so the content decides wherever the type does not.
@@ -194,6 +196,21 @@ def _recipes(body: bytes, content_type: str) -> object:
         return json.loads(text) if "json" in content_type or looks_like_json else text
     except (ValueError, RecursionError) as error:
         raise Refusal(400, f"The body is not valid JSON or text in UTF-8: {error}", "body") from None
+
+
+def _text(body: bytes, content_type: str) -> str:
+    """In its declared charset or, like a file, in the one that fits."""
+    header = Message()
+    header["content-type"] = content_type
+    charset = header.get_content_charset()
+    try:
+        if charset:
+            check_encoding(charset)
+        return text_of(body, charset)
+    except (Unreadable, UsageError):
+        raise Refusal(
+            400, f"The body is not text in {charset or 'a known charset'}; send it in UTF-8.", "body"
+        ) from None
 
 
 def _field_named(message: str, value: object) -> str:

@@ -34,6 +34,17 @@ def test_one_recipe_in_any_shape_gives_its_row(client, body):
     assert (row["steps"], row["oven_celsius"], row["cook_seconds_max"]) == (RECIPE["directions"], 200, 1800)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "declared"), [("cp1252", ""), ("utf-16", ""), ("mac-roman", "; charset=macintosh")]
+)
+def test_text_is_decoded_as_a_file_is(client, encoding, declared):
+    body, headers = "\n".join(RECIPE["directions"]).encode(encoding), {"Content-Type": f"text/plain{declared}"}
+    assert client.post("/v1/extract", content=body, headers=headers).json()["steps"] == RECIPE["directions"]
+    assert (
+        client.post("/v1/extract", content=body, headers={"Content-Type": "text/plain; charset=x"}).status_code == 400
+    )
+
+
 def test_a_list_gives_a_list_with_errors_in_place(client):
     found = client.post("/v1/extract", json=[RECIPE, 7]).json()
     assert [row["status"] for row in found] == ["ok", "error"]
@@ -128,6 +139,7 @@ def test_replies_hold_what_openapi_describes(client):
     api = client.get("/openapi.json").json()
     calls = {
         "Recipe": client.post("/v1/extract", json=RECIPE),
+        "PlannedRecipe": client.post("/v1/extract", json=RECIPE, headers={"Prefer": "plan"}),
         "FilledRow": client.post("/v1/fill", json={"text": "See you in Oslo.", "keys": ["city"]}),
         "GeneratedRow": client.post("/v1/generate", json={"prompt": "one,", "max_new_tokens": 1}),
     }
