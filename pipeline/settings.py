@@ -60,6 +60,7 @@ class Settings:
 
     # extract
     ask_all: bool = False
+    corrections: str | None = None  # a file
 
     # fill
     keys: tuple[str, ...] = ()
@@ -125,6 +126,7 @@ class Settings:
             (not 1 <= low <= high, "--workers takes MIN:MAX with 1 <= MIN <= MAX."),
             (not 0 <= self.max_failed <= 1, "--max-failed is a share between 0 and 1, such as 0.1."),
             (self.id_field == "" or "" in self.keep, "--id-field and --keep take the names of fields."),
+            (self.corrections == "", "--corrections takes the name of a file."),
             (self.tensor_parallel < 1, "--tensor-parallel must be 1 or more."),
             (
                 self.tensor_parallel > 1 and (spread or self.engine in ("rules", "transformers")),

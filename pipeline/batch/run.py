@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
 from pipeline import filesystem
@@ -12,6 +13,8 @@ from pipeline.batch.summary import Summary
 from pipeline.batch.verdict import too_many_failed, unknown_field
 from pipeline.cluster import connection
 from pipeline.cluster.pool import Pool, plan_pool
+from pipeline.corrections.corrector import Corrector
+from pipeline.corrections.sheet import read_lines
 from pipeline.errors import EngineError, JobError, UsageError
 from pipeline.model.locate import Model
 from pipeline.runtime.resolve import find_model, make_task
@@ -48,32 +51,48 @@ def run_job(names: Sequence[str], out: str, settings: Settings, display: Display
     if settings.encoding:
         check_encoding(settings.encoding)
     root, started = filesystem.absolute(out), time.time()
+    corrector = Corrector(read_lines(settings.corrections, settings.encoding)) if settings.corrections else None
     model = find_model(settings)
     task = make_task(settings, model)
     with nullcontext() if settings.dry_run else Lease(root, display.say) as lease:
-        inputs = list_inputs(names)
+        inputs = _without(list_inputs(names), settings.corrections)
         _require_something(inputs, names)
         this = Redo(new_run_name(root, started), task.version, _digest_of(names))
-        output = Output(Shelf(root, task.folder, task.schema, this, settings.redo, lease.check if lease else None))
+        shelf = Shelf(root, task.folder, task.schema, this, settings.redo, lease.check if lease else None)
+        if settings.corrections:
+            shelf.note_corrections(filesystem.absolute(settings.corrections))
+        else:
+            _refuse_to_lose_corrections(shelf)
+        output = Output(shelf, corrector.admit if corrector else None)
         _refuse_to_clear_by_mistake(inputs, output, settings)
-        _warn(inputs, output.shelf, display)
+        _warn(inputs, shelf, display)
         todo = files_to_read(inputs, output, settings.read_options)
         summary = Summary(list(names), settings, output, inputs, todo, started)
         if settings.dry_run:
-            _tidy(inputs, todo, output, summary, settings)
+            _tidy(inputs, todo, output, summary, corrector)
             return summary
         with summary.recorded():
+            if todo and corrector:
+                corrector.survey(shelf.parts)
             if todo:
                 _work(todo, output, summary, settings, task, model, display)
             if mistake := unknown_field(inputs, todo, output, summary):
                 output.distrust(source.uri for source in todo)  # so that the same command fails again
             summary.failure = mistake or too_many_failed(inputs, todo, output, summary)
-            _tidy(inputs, todo, output, summary, settings)
+            _tidy(inputs, todo, output, summary, corrector)
     return summary
 
 
 def _digest_of(names: Sequence[str]) -> str:
     return digest(sorted({filesystem.absolute(name.removeprefix("@")) for name in names}))
+
+
+def _without(inputs: Inputs, corrections: str | None) -> Inputs:
+    """The corrections may well lie among the recipes."""
+    if not (uri := corrections and inputs.other_name(filesystem.absolute(corrections))):
+        return inputs
+    sources = {other: source for other, source in inputs.sources.items() if other != uri}
+    return replace(inputs, sources=sources, skipped=inputs.skipped | {uri: "the corrections"})
 
 
 def _require_something(inputs: Inputs, names: Sequence[str]) -> None:
@@ -89,6 +108,15 @@ def _refuse_to_clear_by_mistake(inputs: Inputs, output: Output, settings: Settin
         raise JobError(
             f"{filesystem.shown(inputs.mistyped[0])} was not found, and --{'prune' if settings.prune else 'redo'} "
             "removes the rows of whatever is not named; mend the name, or leave it out."
+        )
+
+
+def _refuse_to_lose_corrections(shelf: Shelf) -> None:
+    if corrected := sum(part.corrected for part in shelf.parts):
+        file = filesystem.shown(shelf.corrections[-1]) if shelf.corrections else "FILE"
+        raise JobError(
+            f"{filesystem.shown(shelf.folder)} has corrections in {corrected:,} of its recipes; "
+            f"pass --corrections {file} again, or a file with no lines to undo them."
         )
 
 
@@ -142,8 +170,9 @@ def _commit_all(
     summary.commit()
 
 
-def _tidy(inputs: Inputs, todo: list[Source], output: Output, summary: Summary, settings: Settings) -> None:
-    """Remove the rows that are to go, and finish a --redo. A run that has failed removes nothing."""
+def _tidy(inputs: Inputs, todo: list[Source], output: Output, summary: Summary, corrector: Corrector | None) -> None:
+    """Remove the rows that are to go, correct those that stay, and finish a --redo. A failed run removes nothing."""
+    settings = summary.settings
     shelf, unread = output.shelf, {notice.source for notice in summary.noticed("spared")}
     hoped_for = {source.uri for source in todo if settings.dry_run and not source.problem}
     leftovers = find_leftovers(inputs, output, unread, hoped_for)
@@ -156,9 +185,14 @@ def _tidy(inputs: Inputs, todo: list[Source], output: Output, summary: Summary, 
     if settings.dry_run:
         summary.counts["could_be_removed"] = output.tally(going).rows
         summary.counts["rows_of_files_to_read"] = output.tally(source.uri for source in todo).rows
-        return
-    if not summary.failure:
+    elif not summary.failure:
         output.remove(going)
+    if corrector:
+        # A --redo that could not begin leaves no trace.
+        write = not (settings.dry_run or shelf.builds_aside or (summary.failure and shelf.would_begin_redo))
+        summary.corrections = corrector.settle(shelf, write)
+    if settings.dry_run:
+        return
     # A failed --redo stays open where finishing it would cost rows.
     if shelf.may_finish_redo and not (summary.failure and (cleared or shelf.builds_aside or shelf.would_begin_redo)):
         shelf.finish_redo()

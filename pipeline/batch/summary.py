@@ -10,6 +10,7 @@ from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 from pipeline import filesystem
+from pipeline.corrections.corrector import Outcome
 from pipeline.errors import JobError, OutageError
 from pipeline.settings import Settings
 from pipeline.sources.fetch import Notice
@@ -33,6 +34,7 @@ _NOTES = {
     "files_unchanged": "files unchanged",
 }
 _SHOWN = 3  # of a kind in the summary; the record has them all
+_MISFITS_SHOWN = 20
 
 
 class Summary:
@@ -50,6 +52,7 @@ class Summary:
         self.counts.update(files_to_read=len(todo), files_skipped=len(inputs.skipped))
         self.workers: dict[str, dict[str, Any]] = {}
         self.lacking: Counter[str] = Counter()  # for each field that an option names, the records without it
+        self.corrections: Outcome | None = None
         self.first_error: str | None = None
         self.failure: str | None = None  # why a run that reached its end has failed
         self.started = self.ended = started
@@ -110,7 +113,7 @@ class Summary:
 
     def lines(self) -> list[str]:
         counts = self.counts
-        lines = [*(self._forecast() if self.settings.dry_run else self._work()), *self._files()]
+        lines = [*(self._forecast() if self.settings.dry_run else self._work()), *self._files(), *self._corrected()]
         if counts["rows_not_named"]:
             lines += [
                 f"{counts['rows_not_named']:,} rows come from inputs that this run did not name; --prune removes them."
@@ -144,6 +147,7 @@ class Summary:
             "skipped": self._files_by_text("skipped"),
             "unreadable": self._files_by_text("spared"),
             "encodings": self._files_by_text("encoding"),
+            "corrections": self.corrections and self.corrections.record(),
         }
 
     def _forecast(self) -> list[str]:
@@ -195,6 +199,16 @@ class Summary:
                 for name, files in encodings.items()
             ]
             yield f"Read as {', '.join(names)}" + "; --encoding sets another" * (not self.settings.encoding)
+
+    def _corrected(self) -> Iterator[str]:
+        if not (outcome := self.corrections):
+            return
+        applied = f"{len(outcome.applied):,} of {outcome.lines:,} lines change {len(outcome.corrected):,} recipes"
+        yield f"Corrections: {applied}" + f"; {outcome.updated:,} rows would be updated" * self.settings.dry_run
+        misfits = outcome.reported()
+        yield from (f"Check {misfit}" for misfit in misfits[:_MISFITS_SHOWN])
+        if len(misfits) > _MISFITS_SHOWN:
+            yield f"{len(misfits) - _MISFITS_SHOWN:,} more lines need checking; --json and the record list them all."
 
     def _files_by_text(self, kind: str) -> dict[str, list[str]]:
         """The commonest first."""

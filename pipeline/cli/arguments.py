@@ -76,7 +76,9 @@ def _add_job(parser: Parser, task: str) -> None:
     parser.add_argument("--keep", type=_names, action="extend", metavar="A,B", help="fields to copy into `kept`")
     parser.add_argument("--steps-field", metavar="NAME", help="the field that holds a recipe's steps")
     parser.add_argument("--encoding", metavar="NAME", help="that of text files, such as cp1250 (default: detected)")
-    if task != "extract":
+    if task == "extract":
+        parser.add_argument("--corrections", metavar="FILE", help="lines of an export, with the wrong cells put right")
+    else:
         parser.add_argument("--text-field", metavar="NAME", help="the field that holds each record's text")
 
 

@@ -12,13 +12,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline import filesystem
 from pipeline.store.parts import MARKS, Part, describe
 from pipeline.store.runs import record_uri, write_record
-from pipeline.store.schema import CHANGES, Key, keys_of
+from pipeline.store.schema import CHANGES, Key, key_hashes, keys_of
 
 _JOURNAL = re.compile(r"/_([^/]+)\.\d{9}\.journal$")
 _PLACES_KEY = b"recipe_measures.places"
@@ -31,7 +32,7 @@ def changes_between(old: pa.Table, new: pa.Table) -> pa.Table:
     earlier = [before.pop(key, None) for key in keys_of(new)]
     added = [index for index, was in enumerate(earlier) if was is None]
     replacing = [index for index, was in enumerate(earlier) if was is not None]
-    differ = _differing(take(old, [was for was in earlier if was is not None]), take(new, replacing))
+    differ = differing(take(old, [was for was in earlier if was is not None]), take(new, replacing))
     kinds = [("added", new, added), ("changed", new, [replacing[n] for n in differ]), ("removed", old, before.values())]
     places = [(kind, take(rows.select(CHANGES.names[:-1]), list(at))) for kind, rows, at in kinds]
     return pa.concat_tables(
@@ -43,7 +44,8 @@ def take(table: pa.Table, indexes: Sequence[int]) -> pa.Table:
     return table.take(pa.array(indexes, pa.int64()))
 
 
-def _differing(old: pa.Table, new: pa.Table) -> list[int]:
+def differing(old: pa.Table, new: pa.Table) -> list[int]:
+    """The indexes at which two tables of the same keys say something else."""
     same = list(range(len(new)))
     # The dear columns come last, when most rows that differ are known.
     for name in sorted(set(new.column_names) - set(_UNCOMPARED), key=lambda name: new[name].nbytes):
@@ -57,6 +59,11 @@ class Journal:
     def __init__(self, root: str, run: str, guard: Callable[[], None]) -> None:
         self._root, self._run, self._guard = root, run, guard
         self._written: list[str] = []
+        self._listed = [np.array([], np.int64)]  # hashes of keys
+
+    def unlisted(self, changes: pa.Table) -> pa.Table:
+        """A row that this run has added or changed stands in its list once, whatever else is done to it."""
+        return changes.filter(~np.isin(key_hashes(changes), np.concatenate(self._listed)))
 
     def note(self, changes: pa.Table, places: Sequence[str], emptied: bool) -> str:
         """Returns the stamp for the part, which will be at the first of `places` that exists, unless it is emptied."""
@@ -65,6 +72,7 @@ class Journal:
         content = _encode([changes], CHANGES.with_metadata({_PLACES_KEY: where}))
         filesystem.write(f"{self._root}/runs/{stamp}", content, scratch=self._root, guard=self._guard)
         self._written.append(f"{self._root}/runs/{stamp}")
+        self._listed.append(key_hashes(changes))
         return stamp
 
     def close(self) -> Counter[str]:

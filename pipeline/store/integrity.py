@@ -9,7 +9,7 @@ from pipeline.errors import JobError
 from pipeline.store.changes import killed_runs
 from pipeline.store.ledger import read_ledger
 from pipeline.store.parts import Part, list_parts
-from pipeline.store.schema import keys_of
+from pipeline.store.schema import key_hashes
 
 
 def find_table(name: str) -> tuple[str, str]:
@@ -50,7 +50,7 @@ def _refuse_doubles(parts: list[Part]) -> None:
     """Only parts that share a source can share a key. This takes 8 bytes for each of their rows."""
     holders = Counter(source for part in parts for source in part.sources)
     sharing = [part for part in parts if any(holders[source] > 1 for source in part.sources)]
-    hashes = [np.fromiter(map(hash, keys_of(part.read(["source_uri", "record"]))), np.int64) for part in sharing]
+    hashes = [key_hashes(part.read(["source_uri", "record"])) for part in sharing]
     every = np.sort(np.concatenate([np.array([], np.int64), *hashes]))
     if len(twice := every[1:][every[1:] == every[:-1]]):
         names = [filesystem.shown(part.uri) for part, own in zip(sharing, hashes, strict=True) if twice[0] in own]

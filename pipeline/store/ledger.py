@@ -1,4 +1,4 @@
-"""What no single part can say: which parts there should be, and whether a --redo is under way."""
+"""What no single part can say: which parts there should be, any --redo under way, and the corrections files."""
 
 import json
 from collections.abc import Callable
@@ -21,13 +21,15 @@ class Ledger:
 
     parts: tuple[str, ...] = ()
     redo: Redo | None = None
+    corrections: tuple[str, ...] = ()  # every file that a run has used, the latest last
 
 
 def read_ledger(root: str, folder: str) -> Ledger:
     """Empty where there is none, as in format 1."""
     try:
         saved = json.loads(filesystem.read(_uri(root, folder)))
-        return Ledger(tuple(saved["parts"]), saved["redo"] and Redo(**saved["redo"]))
+        redo = saved["redo"] and Redo(**saved["redo"])
+        return Ledger(tuple(saved["parts"]), redo, tuple(saved.get("corrections", ())))
     except (FileNotFoundError, NotADirectoryError):
         return Ledger()
     except (ValueError, KeyError, TypeError):

@@ -7,7 +7,7 @@ Whether a source is finished is read off the parts themselves: see `is_current`.
 
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from pipeline.store import history
 from pipeline.store.changes import take
-from pipeline.store.parts import OUTDATED, OWN_ID, Holding, Part
+from pipeline.store.parts import OUTDATED, OWN_ID, UNCORRECTED, Holding, Part
 from pipeline.store.reuse import EarlierRows
 from pipeline.store.schema import Key, keys_of
 from pipeline.store.shelf import Shelf
@@ -59,8 +59,9 @@ class _Edit:
 class Output:
     """A version of a source is `STATE/OPTIONS`: that of the file, and the options that it was read with."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self.shelf = shelf
+    def __init__(self, shelf: Shelf, correct: Callable[[pa.Table], pa.Table] | None = None) -> None:
+        """Each row goes through `correct` before it is written."""
+        self.shelf, self._correct = shelf, correct
         self.holders: dict[str, list[Part]] = defaultdict(list)
         for part in shelf.parts:
             for source in part.sources:
@@ -145,7 +146,8 @@ class Output:
                 self._remove_unseen(source, edits)
                 if not self._received.pop(source, 0):
                     edits[next(room)].gained[source] = 0  # remembers that the file holds no recipe
-        self._apply(edits, self._history.dated(rows))
+        rows = self._history.dated(rows)
+        self._apply(edits, self._correct(rows) if self._correct else rows)
 
     def remove(self, sources: Iterable[str]) -> None:
         """Delete the rows of files that are gone."""
@@ -200,7 +202,8 @@ class Output:
             rows = pa.concat_tables([take(rows, new), self.earlier.complete(take(rows, old))])
             sources, own_ids = [sources[index] for index in new + old], [own_ids[index] for index in new + old]
         rows = rows.append_column(OUTDATED, pa.array([False] * len(rows), pa.bool_()))
-        return rows.append_column(OWN_ID, pa.array(own_ids, pa.bool_())), sources, list(totals)
+        rows = rows.append_column(OWN_ID, pa.array(own_ids, pa.bool_()))
+        return rows.append_column(UNCORRECTED, pa.nulls(len(rows), pa.string())), sources, list(totals)
 
     def _open_parts(self) -> Iterator[Part]:
         """A part for each new row. Small parts are filled up first, so that frequent commits leave few files."""

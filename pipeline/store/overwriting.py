@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from pipeline import filesystem
 from pipeline.errors import UsageError
+from pipeline.store.ledger import read_ledger
 from pipeline.store.parts import Part
 
 _OWN_FOLDERS = ("recipes", "filled", "generated", "runs")
@@ -23,7 +24,7 @@ def replacing(
     _refuse_part_of_an_output(target, out)
     if target.exists() and not target.is_file():
         raise UsageError(f"{file} is not a file; give the name of one.")
-    if target.exists() and not force and (why := _why_it_must_stay(target, parts, is_earlier)):
+    if target.exists() and not force and (why := _why_it_must_stay(target, out, parts, is_earlier)):
         raise UsageError(f"{file} {why}; choose another name, or pass --force to replace it.")
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     with filesystem.naming(file):
@@ -44,7 +45,12 @@ def _refuse_part_of_an_output(target: Path, out: str) -> None:
         raise UsageError(f"FILE must lie outside {target.parent}, or readers would take it for part of the table.")
 
 
-def _why_it_must_stay(target: Path, parts: Sequence[Part], is_earlier: Callable[[BinaryIO], bool]) -> str | None:
+def _why_it_must_stay(
+    target: Path, out: str, parts: Sequence[Part], is_earlier: Callable[[BinaryIO], bool]
+) -> str | None:
+    used = filter(filesystem.is_local, read_ledger(filesystem.absolute(out), "recipes").corrections)
+    if str(target) in (os.path.realpath(filesystem.shown(uri)) for uri in used):
+        return "holds corrections that a run has used"
     with target.open("rb") as stream:
         if is_earlier(stream):
             written = _notes(target).read_text().split() if _notes(target).is_file() else []

@@ -23,13 +23,15 @@ from pipeline.store.schema import FORMAT_KEY, FORMAT_VERSION
 
 T = TypeVar("T")
 
-# Two facts about each row that are the store's own. They lie in the footer, and are read as if they were columns.
+# Facts about each row that are the store's own. They lie in the footer, and are read as if they were columns.
 OUTDATED = "_outdated"  # from before a --redo that has yet to replace it; its results are never copied
 OWN_ID = "_own_id"  # its id is the record's, and not made from the file's name
-MARKS = (OUTDATED, OWN_ID)
+UNCORRECTED = "_uncorrected"  # the results that a correction has replaced, as JSON; null for any other row
+MARKS = {OUTDATED: pa.bool_(), OWN_ID: pa.bool_(), UNCORRECTED: pa.string()}
 
 _EXTRACTOR_KEY, _SOURCES_KEY = b"recipe_measures.extractor", b"recipe_measures.sources"
 _UPKEEP_KEY, _MARKS_KEY = b"recipe_measures.upkeep", b"recipe_measures.marks"
+_UNCORRECTED_KEY = b"recipe_measures.uncorrected"
 _NAME = re.compile(r"part-[0-9a-f]{16}\.parquet")
 
 
@@ -55,6 +57,7 @@ class Part:
     failures: dict[str, list[int]] = field(default_factory=dict)  # by source: rows of error, and of no_directions
     redo: str | None = None  # the last --redo that wrote it
     stamp: str | None = None  # names the journal of its last change
+    corrected: int = 0  # rows
     is_format_1: bool = False
     awaits_redo: bool = False  # all its rows are outdated, which its file does not say yet
 
@@ -79,9 +82,11 @@ class Part:
     def encode(self, marked: pa.Table) -> bytes:
         table, sink = marked.drop_columns(list(MARKS)), io.BytesIO()
         table = table.replace_schema_metadata({FORMAT_KEY: FORMAT_VERSION})
-        marks = {mark: np.packbits(marked[mark].to_numpy()).tobytes().hex() for mark in MARKS}
-        upkeep = {"name": self.name, "failures": self.count_failures(table), "redo": self.redo, "stamp": self.stamp}
-        notes = {_SOURCES_KEY: self.sources, _UPKEEP_KEY: upkeep, _MARKS_KEY: marks}
+        marks = {mark: np.packbits(marked[mark].to_numpy()).tobytes().hex() for mark in (OUTDATED, OWN_ID)}
+        uncorrected = [(at, results) for at, results in enumerate(marked[UNCORRECTED].to_pylist()) if results]
+        upkeep = {"name": self.name, "failures": self.count_failures(table), "corrected": len(uncorrected)}
+        upkeep |= {"redo": self.redo, "stamp": self.stamp}
+        notes = {_SOURCES_KEY: self.sources, _UPKEEP_KEY: upkeep, _MARKS_KEY: marks, _UNCORRECTED_KEY: uncorrected}
         with pq.ParquetWriter(sink, table.schema, compression="zstd", write_page_checksum=True) as writer:
             writer.write_table(table)
             # Beside the schema, not in it, so that all files have the same one.
@@ -162,13 +167,16 @@ def _read(file: pq.ParquetFile, wanted: list[str]) -> pa.Table:
     table = file.read([name for name in columns if name in stored.names] or ["record"], use_threads=False)
     if notes.get(FORMAT_KEY) == b"1":
         table = pad(table, pa.schema(map(padded_schema(stored).field, columns)))
-    for mark in MARKS:
+    for mark, kind in MARKS.items():
         if mark in wanted:
-            table = table.append_column(mark, pa.array(_mark(file, notes, mark), pa.bool_()))
+            table = table.append_column(mark, pa.array(_mark(file, notes, mark), kind))
     return table.select(wanted).replace_schema_metadata()
 
 
 def _mark(file: pq.ParquetFile, notes: Mapping[bytes, bytes], mark: str) -> Any:
+    if mark == UNCORRECTED:
+        results = dict(_unpack(notes[_UNCORRECTED_KEY])) if _UNCORRECTED_KEY in notes else {}
+        return list(map(results.get, range(file.metadata.num_rows)))
     if _MARKS_KEY in notes:
         bits = np.frombuffer(bytes.fromhex(_unpack(notes[_MARKS_KEY])[mark]), np.uint8)
         return np.unpackbits(bits, count=file.metadata.num_rows).astype(bool)

@@ -2,15 +2,16 @@
 
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from pipeline import filesystem
-from pipeline.store.parts import OUTDATED, Part
+from pipeline.store import uncorrected
+from pipeline.store.parts import MARKS, OUTDATED, Part
 from pipeline.store.schema import PLACE
 
 
@@ -45,14 +46,17 @@ class EarlierRows:
                 copy.write_bytes(content)
 
     def complete(self, rows: pa.Table) -> pa.Table:
-        """Rows that have only their place and fingerprint, with the rest filled in."""
+        """Rows that have only their place and fingerprint, with the rest filled in. Corrections are not copied."""
         at = self._rows[self.fingerprints.searchsorted(rows["fingerprint"].to_numpy().astype("S32"))]
         owners = self._starts.searchsorted(at, side="right") - 1
         pieces = []
         for number in np.unique(owners):
             part = self._parts[number]
-            table = pq.read_table(copy) if (copy := self._copy(part)).exists() else part.read()
-            pieces.append(table.take(at[owners == number] - self._starts[number]).cast(rows.schema))
+            as_it_was = (
+                replace(part, uri=filesystem.absolute(str(copy))) if (copy := self._copy(part)).exists() else part
+            )
+            found = uncorrected.restored(as_it_was.read_marked().take(at[owners == number] - self._starts[number]))
+            pieces.append(found.drop_columns(list(MARKS)).cast(rows.schema))
         earlier = pa.concat_tables(pieces).take(np.argsort(np.argsort(owners, kind="stable")))
         return pa.table([(rows if name in PLACE else earlier)[name] for name in rows.column_names], schema=rows.schema)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pyarrow as pa
 
 FORMAT_VERSION = "2"
@@ -73,6 +74,11 @@ PER_RECORD = GENERATED.names[:5]  # with which an export of fill or generate beg
 
 def keys_of(table: pa.Table) -> Iterable[Key]:
     return zip(table["source_uri"].to_pylist(), table["record"].to_pylist(), strict=True)
+
+
+def key_hashes(table: pa.Table) -> np.ndarray:
+    """8 bytes a row. They hold within one process."""
+    return np.fromiter(map(hash, keys_of(table)), np.int64)
 
 
 def filled(values: pa.StructType) -> pa.Schema:

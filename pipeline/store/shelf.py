@@ -5,7 +5,6 @@ all in at its end. So even then a reader finds each key once.
 """
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,8 +12,8 @@ import pyarrow.compute as pc
 from pipeline import filesystem
 from pipeline.errors import JobError
 from pipeline.store import changes
-from pipeline.store.ledger import Redo, read_ledger, write_ledger
-from pipeline.store.parts import MARKS, Part, list_parts
+from pipeline.store.ledger import Ledger, Redo, read_ledger, write_ledger
+from pipeline.store.parts import MARKS, UNCORRECTED, Part, list_parts
 from pipeline.store.schema import Key, keys_of
 
 
@@ -32,6 +31,7 @@ class Shelf:
         self._guard = guard or _forbid
         self.journal = changes.Journal(root, self.run, self._guard)
         self._ledger = read_ledger(root, folder)
+        self.corrections = self._ledger.corrections
         self.redo = _redo_to_do(self._ledger.redo, wanted, redo)
         found = list_parts(self.folder)
         self.missing = sorted(set(self._ledger.parts) - {part.name for part in found}) if found else []
@@ -69,10 +69,21 @@ class Shelf:
         return Part(f"{self.folder}/{name}", self.extractor, self.schema)
 
     def no_rows(self) -> pa.Table:
-        return pa.schema([*self.schema, *((mark, pa.bool_()) for mark in MARKS)]).empty_table()
+        return pa.schema([*self.schema, *MARKS.items()]).empty_table()
 
-    def rewrite(self, part: Part, leaving: Collection[Key], entering: pa.Table) -> None:
-        """Write the part with these rows exchanged. Its `sources` already say so."""
+    def note_corrections(self, uri: str) -> None:
+        """The ledger says so from the first write on."""
+        self.corrections = (*(other for other in self.corrections if other != uri), uri)
+
+    def amend(self, part: Part, rows: pa.Table) -> None:
+        """Give rows that the part holds other results, after this run's commits."""
+        self.rewrite(part, set(keys_of(rows)), rows, again=True)
+
+    def rewrite(self, part: Part, leaving: Collection[Key], entering: pa.Table, again: bool = False) -> None:
+        """Write the part with these rows exchanged. Its `sources` already say so.
+
+        `again`: this run may have written some of them before.
+        """
         self._save_ledger()
         staying, left = self._fitted(part) if part.rows else self.no_rows(), self.no_rows()
         if leaving:
@@ -80,7 +91,8 @@ class Shelf:
             staying, left = staying.filter(pc.invert(leaves)), staying.filter(leaves)
         table = pa.concat_tables([staying, entering])
         places = [f"{self._aside}/{part.name}"] * self.builds_aside + [f"{self.folder}/{part.name}"]
-        if len(changed := changes.changes_between(left, entering)):
+        changed = changes.changes_between(left, entering)
+        if len(changed := self.journal.unlisted(changed) if again else changed):
             part.stamp = self.journal.note(changed, places, emptied=not len(table))
         part.uri, part.extractor, part.schema = places[0], self.extractor, self.schema
         part.redo = self.redo.name if self.redo else part.redo
@@ -144,7 +156,7 @@ class Shelf:
         content = part.encode(marked)
         filesystem.write(part.uri, content, scratch=self.root, guard=self._guard)
         part.rows, part.size, part.failures = len(marked), len(content), part.count_failures(marked)
-        part.awaits_redo = False
+        part.corrected, part.awaits_redo = len(marked) - marked[UNCORRECTED].null_count, False
 
     def _move_in(self, part: Part) -> None:
         aside, part.uri = part.uri, f"{self.folder}/{part.name}"
@@ -159,7 +171,7 @@ class Shelf:
         filesystem.delete(part.uri)
 
     def _save_ledger(self) -> None:
-        if (ledger := replace(self._ledger, parts=tuple(sorted(self._in_place)), redo=self.redo)) != self._ledger:
+        if (ledger := Ledger(tuple(sorted(self._in_place)), self.redo, self.corrections)) != self._ledger:
             write_ledger(self.root, self._folder_name, ledger, self._guard)
             self._ledger = ledger
         while self._abandoned:

@@ -59,7 +59,7 @@ def is_export(stream: BinaryIO) -> bool:
 def is_derived(stream: BinaryIO) -> bool:
     """Whether it began as an export, whatever was done to it since. A part of an output is none: it may be an input."""
     names = _columns(stream)
-    return names[:4] == FLAT.names[:4] and "fingerprint" not in names
+    return names[:4] in (FLAT.names[:4], PER_RECORD[:4]) and "fingerprint" not in names
 
 
 def _columns(stream: BinaryIO) -> list[str]:

@@ -89,6 +89,17 @@ def edit(chance, folder):
         )
 
 
+def correct(chance, file):
+    """Ids repeat among the files, and come and go, so lines keep falling in and out of doubt."""
+    lines = file.read_text().splitlines(keepends=True)
+    lines[1:] = [line for line in lines[1:] if chance.random() < 0.8]
+    for n in chance.sample(range(24), 5):
+        source = chance.choice(["", "", "*", "a.jsonl", "c.json"])
+        what = chance.choice(["10 minutes,wait,", "10 minutes,none,", "20 minutes,,25", "Bake,prep,"])
+        lines.append(f"dish {n},{source},0,{what}\n")
+    file.write_text("".join(lines))
+
+
 def by_key(out):
     return {(row["source_uri"], row["record"]): row for row in rows(out)} if any(out.glob("recipes/*")) else {}
 
@@ -104,16 +115,20 @@ def differences(before, after):
     )
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_any_edits_kills_and_redos_end_like_a_fresh_run_with_each_list_of_changes_right(
+@pytest.mark.parametrize("seed", range(30))
+def test_any_edits_corrections_kills_and_redos_end_like_a_fresh_run_with_each_list_of_changes_right(
     tmp_path, out, monkeypatch, seed
 ):
     chance, folder = random.Random(seed), write_folder(tmp_path / "in", [dish("loaf")])
     monkeypatch.setattr("pipeline.store.output.Output.is_full", seed % 3 > 0)
+    (fixes := tmp_path / "fixes.csv").write_text("id,source_uri,step,text,role,value_max\n")
+    options, ever_corrected = {"corrections": str(fixes)}, False
     expected, names = {}, (f"20260101T0000{turn:02}.000Z-0000" for turn in range(60))
     for turn in range(10):
         for _ in range(chance.randrange(3)):
             edit(chance, folder)
+        if chance.random() < 0.6:
+            correct(chance, fixes)
         name, before, redo = next(names), by_key(out), chance.random() < 0.3
         staying = {key for key in before if (folder / key[0].rpartition("/")[2]).exists() and not key[1]}
 
@@ -125,7 +140,7 @@ def test_any_edits_kills_and_redos_end_like_a_fresh_run_with_each_list_of_change
             patch.setattr("pipeline.batch.run.new_run_name", lambda root, started, name=name: name)
             try:
                 with crashing(monkeypatch, chance.randrange(16) if turn < 9 else 1000, watch):
-                    extract(folder, out, redo=redo)
+                    extract(folder, out, redo=redo, **options)
                 finished = True
             except Crash:
                 finished = False
@@ -138,11 +153,15 @@ def test_any_edits_kills_and_redos_end_like_a_fresh_run_with_each_list_of_change
             r["run"] == name for r in after.values() if (r["source_uri"], r["id"], r["fingerprint"]) not in steps
         )
         if finished:
-            assert_like_a_fresh_run(folder, out)
+            assert_like_a_fresh_run(folder, out, **options)
+        ever_corrected |= any("corrected" in m["flags"] for row in after.values() for m in row["measures"])
     for name, lines in expected.items():
         file = out / f"runs/{name}.changes.parquet"
         assert (
             sorted(tuple(line.values()) for line in (pq.read_table(file).to_pylist() if file.exists() else [])) == lines
         )
         assert (out / f"runs/{name}.json").exists() or not lines
-    assert extract(folder, out)["records"] == 0 and not list(out.glob("runs/_*"))
+    assert extract(folder, out, **options)["records"] == 0 and not list(out.glob("runs/_*")) and ever_corrected
+    fixes.write_text("")
+    extract(folder, out, **options)
+    assert_like_a_fresh_run(folder, out)
