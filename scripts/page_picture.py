@@ -2,13 +2,18 @@
 
 import shutil
 import sys
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
 PICTURE = Path(__file__).parents[1] / "docs/page.png"
-RECIPE = """Roast squash with lentils
+RECIPE = """Squash and lentil salad
+
+Ingredients
+1 squash
+200 g green lentils
+50 g hazelnuts
 
 Directions
 1. Heat the oven to 425°F (220°C). Roast the squash for 25 to 30 minutes, until the edges char.
@@ -23,12 +28,13 @@ def main(address: str, target: str | Path = PICTURE) -> None:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
-        page = browser.new_page(viewport={"width": 1240, "height": 800}, device_scale_factor=1.5, locale="en-GB")
-        page.clock.install(time=datetime(2030, 1, 1, 18))
-        page.clock.pause_at(datetime(2030, 1, 1, 18, 12))
+        page = browser.new_page(viewport={"width": 1240, "height": 800}, device_scale_factor=1.5)
+        page.clock.install(time=datetime(2030, 1, 1, 12))
         page.goto(address)
         page.locator("#text").fill(RECIPE)
-        page.keyboard.press("Control+Enter")
+        with page.expect_response(lambda reply: reply.request.post_data == RECIPE) as read:
+            page.keyboard.press("Control+Enter")
+        page.clock.pause_at(datetime(2030, 1, 1, 19) - timedelta(seconds=read.value.json()["plan"]["seconds"]))
         page.locator(".steps", has_text="hazelnuts").wait_for()
         page.get_by_label("Eat at").fill("19:00")
         page.get_by_role("button", name="Start").first.click()

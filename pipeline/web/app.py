@@ -91,7 +91,8 @@ class Endpoint(_Replica):
         return await stages.run(self._task, self.engine, records, self._counts)
 
     async def answer(self, task: str, options: dict[str, Any], record: Record) -> Row:
-        make_task(Settings.of(task=task, **options), Model(GENERAL_MODEL))  # a wrong call should not start a model
+        # A wrong call should not start a model. On a thread, since a schema may be large.
+        await asyncio.to_thread(make_task, Settings.of(task=task, **options), Model(GENERAL_MODEL))
         try:
             row, counts = await self._texts.answer.remote(task, options, record)
         except BackPressureError:

@@ -40,14 +40,22 @@ class _TextRequest(BaseModel):
 
     def options(self) -> dict[str, Any]:
         """The fields of Settings that the request sets."""
-        return self.model_dump(exclude={"id", "text", "prompt"})
+        return self.model_dump(by_alias=True, exclude={"id", "text", "prompt"})
 
 
 class FillRequest(_TextRequest):
     text: str = Field(min_length=1, max_length=MAX_CHARACTERS)
-    keys: list[str] = Field(min_length=1, examples=[["city", "guests:int"]])
+    keys: list[str] | dict[str, Any] = Field([], description="Or a JSON Schema.", examples=[["city", "guests:int"]])
+    json_schema: dict[str, Any] | None = Field(None, alias="schema", description="In place of keys.")
+    examples: list[dict[str, Any]] = Field([], description="Each has a text and its values.")
     grounded: bool = Settings.grounded
     max_value_tokens: int = Field(Settings.max_value_tokens, ge=3, le=256)
+
+    def options(self) -> dict[str, Any]:
+        options = super().options()
+        if isinstance(self.keys, dict) and self.json_schema is None:
+            return options | {"keys": [], "schema": self.keys}
+        return options
 
 
 class GenerateRequest(_TextRequest):

@@ -69,7 +69,8 @@ def build_api(service: Service, access: Access) -> FastAPI:
 
     async def parsed(kind: type[Body], request: Request) -> Body:
         body = await intake.read(request)
-        return await work_on(body, _parse, kind, body)
+        async with intake.queue_for(body).turn():
+            return await work_on(body, _parse, kind, body)
 
     rows = Recipe | PlannedRecipe | list[Recipe | PlannedRecipe]
 
@@ -87,7 +88,7 @@ def build_api(service: Service, access: Access) -> FastAPI:
         "/v1/fill", response_model=FilledRow, responses=_REFUSALS, openapi_extra=_takes(FillRequest.model_json_schema())
     )
     async def fill(request: Request) -> Response:
-        """The values of the given keys in a text."""
+        """The values of the given keys, or of a JSON Schema, in a text."""
         body = await parsed(FillRequest, request)
         return _reply(await service.answer("fill", body.options(), Record(_URI, 0, body.id, text=body.text)), "text")
 
@@ -153,7 +154,7 @@ def _as_refusal(error: Exception) -> Refusal:
         return Refusal(503, str(error))
     flag = re.match(r"--([\w-]+)|The (key)", str(error))
     field = flag and ("keys" if flag[2] else flag[1].replace("-", "_"))
-    return Refusal(422, str(error).removeprefix("--"), field)
+    return Refusal(422, re.sub(r"(?<!\S)--(?=[a-z])", "", str(error)), field)
 
 
 def _refuse(refusal: Refusal) -> Response:

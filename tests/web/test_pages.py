@@ -82,3 +82,4 @@ def test_a_recipe_pasted_from_a_site_counts_only_its_steps(page):
     expect(page.locator("#result h2")).to_have_text("Roast carrots")
     expect(page.locator(".totals .whole dd")).to_have_text("20 minThe recipe says 30 min")
     expect(page.locator(".timer .length")).to_have_text(["20 min"])
+    expect(page.locator(".steps p").first).to_have_text("Heat the oven to 220°C.")

@@ -66,7 +66,10 @@ def test_a_path_is_only_text(client):
         ("extract", b'{"title": "Soup", "method": true}', 422, "method"),
         ("extract", json.dumps([RECIPE] * 257).encode(), 413, "body"),
         ("fill", b'{"text": "Oslo"}', 422, "keys"),
-        ("fill", b'{"text": "Oslo", "keys": ["a:date"]}', 422, "keys"),
+        ("fill", b'{"text": "Oslo", "keys": ["a:colour"]}', 422, "keys"),
+        ("fill", b'{"text": "Oslo", "keys": ["a"], "schema": {}}', 422, "keys"),
+        ("fill", b'{"text": "Oslo", "schema": {"type": "object"}}', 422, "schema"),
+        ("fill", b'{"text": "Oslo", "keys": ["a"], "examples": [{}]}', 422, "examples"),
         ("generate", b'{"prompt": "Hi", "top_p": 3}', 422, "top_p"),
         ("generate", b'{"prompt": "Hi", "stop": [""]}', 422, "stop"),
         ("generate", b'{"prompt": "Hi", "model": "other"}', 422, "model"),
@@ -99,6 +102,13 @@ def test_fill_and_generate_answer(client):
     assert (filled.json()["id"], filled.json()["values"]) == ("m1", {"city": "Oslo"})
     generated = client.post("/v1/generate", json={"prompt": "one, two, three,", "temperature": 0, "stop": [","]})
     assert (generated.json()["text"], generated.json()["finish_reason"]) == (" four", "stop")
+
+
+@pytest.mark.parametrize("field", ["schema", "keys"])
+def test_fill_takes_a_json_schema(client, field):
+    schema = {"type": "object", "properties": {"city": {"type": "string"}}}
+    reply = client.post("/v1/fill", json={"text": "See you in Oslo.", field: schema})
+    assert list(reply.raise_for_status().json()["values"]) == ["city"]
 
 
 def metric(client, name):

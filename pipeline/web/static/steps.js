@@ -48,9 +48,15 @@ function highlight(span, text) {
   }, text);
 }
 
-function stepText(step, spans, read) {
+// The length of a step's own "3. ", which a cook need not read beside the same number of ours.
+function ownNumber(row, step, spans) {
+  const length = (row.plan && new RegExp(`^(?:Step )?${step + 1}[.):] +`).exec(row.steps[step])?.[0].length) || 0;
+  return spans.some((span) => span.char_start < length) ? 0 : length;
+}
+
+function stepText(row, step, spans, read) {
   const parts = [];
-  let at = 0;
+  let at = ownNumber(row, step, spans);
   for (const span of spans.toSorted((a, b) => a.char_start - b.char_start)) {
     if (span.char_start < at) continue;
     parts.push(read(step, { char_start: at, char_end: span.char_start }), highlight(span, read(step, span)));
@@ -102,7 +108,7 @@ function renderSteps(row, read, controls) {
     return el("li", { "data-number": stepNumber(row, step) },
       starts && el("time", { "data-at": starts[step], dir: "ltr" }),
       el("p", { lang: row.language ?? "", dir: /\p{L}/u.test(text) && direction(text) },
-        stepText(step, [...measures, ...unreadSpans(row, step, measures)], read)),
+        stepText(row, step, [...measures, ...unreadSpans(row, step, measures)], read)),
       byStep[step].filter((index) => isTimer(row.measures[index])).map((index) => timerCard(row, index, read, controls)));
   }));
 }
