@@ -40,7 +40,7 @@ class Asker:
         self.chat, self._text, self._grounded, self._cap, self._enough = chat, text, grounded, cap, enough
 
     async def ask(self, key: Key, reply: str) -> Found:
-        is_quoted = self._is_quoted(key)
+        is_quoted = self.is_quoted(key)
         if is_quoted and key.type in _NUMBERS and not figures.suiting(key, self._text, self._figures):
             return Found()
         of_value = stated.odds_of_value(await self.chat.peek(reply))
@@ -55,16 +55,17 @@ class Asker:
             return Found()
         return replace(await self._take(key, reply, options), score=score)
 
-    async def ask_item(self, key: Key, reply: str, earlier: Sequence[Found]) -> Found:
-        """The model has already said that the list goes on."""
+    async def ask_item(self, key: Key, reply: str, earlier: Sequence[Found], of_list: float) -> Found:
+        """A first item must be stated like any value. For a later one, the model has said that the list goes on."""
         taken = [item.value for item in earlier if item.value is not None]
-        if not self._is_quoted(key):
+        if not self.is_quoted(key):
             return await self._work_out(key, reply, taken)
         in_text, options = await self._begin(key, reply, taken)
-        return await self._take(key, reply, options) if options and in_text >= stated.ITEM else Found()
+        is_stated = in_text >= stated.ITEM and (earlier or stated.score(of_list, in_text) >= self._enough)
+        return await self._take(key, reply, options) if options and is_stated else Found()
 
-    def _is_quoted(self, key: Key) -> bool:
-        return self._grounded and key.type != "bool" and not key.choices
+    def is_quoted(self, key: Key) -> bool:
+        return self._grounded and key.type != "bool" and not key.choices and not key.parts
 
     @cached_property
     def _figures(self) -> list[figures.Figure]:

@@ -53,18 +53,35 @@ class _Walker:
         if key.type != "object":
             return await self.asker.ask(key, reply)
         parts: list[Found] = []
-        reply += " {" if reply.endswith((":", ",")) else "{"
         for part in key.parts:
-            reply += ", " * bool(parts) + f"{to_json(part.name)}:"
             # What is required of an object that may be absent is forced only once the object has shown itself.
             is_there = not key.name or key.required or not Found(parts=tuple(parts)).is_empty
-            parts.append(await self.fill(part if is_there else replace(part, required=False), reply))
-            reply += " " + _written(part, parts[-1])
-        return Found(parts=tuple(parts))
+            parts.append(
+                await self.fill(part if is_there else replace(part, required=False), _up_to(key, reply, parts))
+            )
+        return Found(parts=tuple(await self._reconsidered(key, reply, parts)))
+
+    async def _reconsidered(self, key: Key, reply: str, found: list[Found]) -> list[Found]:
+        """A model does not give the same words twice, so an absent key that takes them leaves their own key null.
+
+        Such keys are asked again, with the doubtful values before them hidden. Words go to the key that is surer.
+        """
+        doubtful = {n for n, one in enumerate(found) if one.span and one.score < stated.SURE}
+        hidden, settled = [Found() if n in doubtful else one for n, one in enumerate(found)], list(found)
+        for n, part in enumerate(key.parts):
+            if n > min(doubtful, default=n) and found[n].is_empty and self.asker.is_quoted(part):
+                rival = await self.asker.ask(part, _up_to(key, reply, hidden[:n]))
+                holders = [held for held in doubtful if held < n and _overlap(found[held], rival)]
+                if holders and all(found[held].score < rival.score for held in holders):
+                    settled = [
+                        rival if at == n else Found() if at in holders else one for at, one in enumerate(settled)
+                    ]
+        return settled
 
     async def _list(self, key: Key, reply: str) -> Found:
         limits, (item,) = dict(key.limits), key.parts
-        if not limits.get("minItems") and stated.odds_of_value(await self.asker.chat.peek(reply)) < stated.HOPELESS:
+        of_list = stated.odds_of_value(await self.asker.chat.peek(reply))
+        if not limits.get("minItems") and of_list < stated.HOPELESS:
             return Found()
         items: list[Found] = []
         reply += " ["
@@ -72,7 +89,7 @@ class _Walker:
             if len(items) == limits.get("maxItems", _MOST_ITEMS) or self.spare < 0:
                 cause = "fit the context; raise --seq-length" if self.spare < 0 else "are taken; give it a maxItems"
                 return Found(problem=f"may have more items than {cause}", parts=tuple(items))
-            found = await (self.fill(item, reply) if item.parts else self.asker.ask_item(item, reply, items))
+            found = await (self.fill(item, reply) if item.parts else self.asker.ask_item(item, reply, items, of_list))
             if found.is_empty or found.identity in [earlier.identity for earlier in items]:
                 break
             written = " " * bool(items) + _written(item, found)
@@ -93,6 +110,16 @@ class _Walker:
                 more, done = (stated.chance(ranking, re.compile(re.escape(closing + sign)).match) for sign in ",]")
                 return more > done
             stem += best
+
+
+def _up_to(key: Key, reply: str, found: list[Found]) -> str:
+    """The reply, with the object written as far as the value after those found."""
+    done = [f"{to_json(part.name)}: {_written(part, one)}, " for part, one in zip(key.parts, found, strict=False)]
+    return reply + " " * reply.endswith((":", ",")) + "{" + "".join(done) + f"{to_json(key.parts[len(found)].name)}:"
+
+
+def _overlap(one: Found, other: Found) -> bool:
+    return bool(one.span and other.span and one.span[0] < other.span[1] and other.span[0] < one.span[1])
 
 
 def _written(key: Key, found: Found) -> str:

@@ -47,6 +47,7 @@ def dates(text: str, in_words: bool = True) -> Iterator[Moment]:
     for form in _DATES if in_words else _DATES[:3]:
         for match in form.finditer(text):
             part = match.groupdict()
+            orders: list[tuple[str | int, str]]
             if "word" in part:
                 orders = [(month, part["day"]) for month in _months().get(part["word"].lower(), ())]
             elif "month" in part:

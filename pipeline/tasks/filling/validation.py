@@ -13,7 +13,7 @@ FORMATS = {
     "uri": r"[a-z][a-z0-9+]{1,15}://[A-Za-z0-9._~:/?#@!$&*+,;=%-]*[A-Za-z0-9/=_-]",
     "uuid": r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
 }
-_TYPES = {
+_TYPES: dict[str, Any] = {
     "str": str,
     "int": Annotated[int, Field(gt=-(10**9), lt=10**9)],
     "long": Annotated[int, Field(gt=-(10**18), lt=10**18)],
@@ -30,12 +30,13 @@ _NAMES |= {"multipleOf": "multiple_of", "minLength": "min_length", "maxLength": 
 @lru_cache(1024)
 def validator(key: Key) -> list[TypeAdapter]:
     """One for its type, and one for each limit."""
-    checks = [TypeAdapter(_TYPES[key.type])]
+    checks: list[TypeAdapter] = [TypeAdapter(_TYPES[key.type])]
     for word, limit in key.limits:
         field: Any = {"pattern": f"^({FORMATS[limit]})$"} if word == "format" else {_NAMES[word]: limit}
         if word == "multipleOf" and limit <= 0:
             raise ValueError("it must be above 0")
-        checks.append(TypeAdapter(Annotated[str if key.type == "str" else float, Field(**field)]))
+        limited: Any = Annotated[str if key.type == "str" else float, Field(**field)]
+        checks.append(TypeAdapter(limited))
     return checks
 
 

@@ -16,6 +16,8 @@ from pipeline.records import Record
 from pipeline.runtime import stages
 from pipeline.runtime.resolve import make_task
 from pipeline.settings import Settings
+from pipeline.tasks.filling.asking import Asker
+from pipeline.tasks.filling.found import Found
 
 
 class Stubborn:
@@ -116,3 +118,12 @@ def test_a_text_longer_than_the_context_is_read_in_parts(before):
 def test_keys_that_leave_no_room_for_the_text_are_an_error():
     row = fill("Hello. " * 20, {"city": TEXT | {"description": "long " * 900}}, {})
     assert row.status == "error" and "--seq-length" in row.error
+
+
+@pytest.mark.parametrize(("sure", "expected"), [(5, [None, "Hilton"]), (7, ["Hilton", None])])
+def test_words_that_an_earlier_key_took_go_to_the_key_that_is_surer(monkeypatch, sure, expected):
+    async def ask(self, key, reply):
+        return Found() if "Hilton" in reply else Found("Hilton", (4, 10), sure if key.name == "guest" else 6)
+
+    monkeypatch.setattr(Asker, "ask", ask)
+    assert list(fill("The Hilton is full.", {"guest": TEXT, "hotel": TEXT}, {}).values.values()) == expected
