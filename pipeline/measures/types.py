@@ -81,9 +81,9 @@ class Proposal:
 
     @property
     def is_explicit(self) -> bool:
-        """A figure with its unit, which is kept whatever a model thinks."""
+        """A figure with its unit. Whether that is a measure is for the grammar alone to say."""
         has_figure = self.measure.value_min is not None or self.measure.value_max is not None
-        return self.keep and has_figure and any(sign.isalpha() or sign in "°º℃℉" for sign in self.measure.text)
+        return has_figure and any(sign.isalpha() or sign in "°º℃℉" for sign in self.measure.text)
 
 
 @dataclass(frozen=True, slots=True)

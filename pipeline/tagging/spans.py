@@ -59,10 +59,9 @@ def judge(
     for proposal in selection.proposals:
         measure, (odds, roles) = proposal.measure, opinion(proposal.measure, tokens, logits)
         group, usual = standing(proposal, selection.language), _HEAD_STARTS[proposal.confidence]
-        if proposal.confidence == "sure" and not proposal.keep:
-            continue
         lead = head_starts.get(f"span: {group}", usual)
-        if odds + (lead if proposal.keep else -lead) < 0 and not proposal.is_explicit:
+        is_open = not proposal.is_explicit and (proposal.keep or proposal.confidence != "sure")
+        if not (odds + (lead if proposal.keep else -lead) >= 0 if is_open else proposal.keep):
             continue
         names = ROLES[measure.kind]
         scores = roles + head_starts.get(f"role: {group}", usual) * (np.array(names) == measure.role)

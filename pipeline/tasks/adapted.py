@@ -69,10 +69,10 @@ class AdaptedExtract(Extract):
 
 def _judged(proposal: Proposal, answer: str | None) -> Measure | None:
     measure = proposal.measure
-    if answer is None:
+    if answer is None or (proposal.is_explicit and (answer == questions.NONE or not proposal.keep)):
         return measure if proposal.keep else None
     if answer == questions.NONE:
-        return measure if proposal.is_explicit else None
+        return None
     disputed = ("role_disputed",) * (answer != questions.verdict(proposal))
     return replace(measure, role=answer, flags=measure.flags + disputed, found_by="both")
 

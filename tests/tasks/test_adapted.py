@@ -57,9 +57,9 @@ def test_an_adapter_of_question_format_1_gives_what_it_gave(tmp_path, monkeypatc
 
 
 def test_a_quote_takes_its_value_from_the_text():
-    row, counts = parse("Give it 25 slow, patient minutes in the pan.", "cook", stray="minutes")
+    row, counts = parse("Give it 25 slow patient minutes in the pan.", "cook", stray="minutes")
     (measure,) = row["measures"]
-    assert (measure["text"], measure["seconds_min"], measure["found_by"]) == ("25 slow, patient minutes", 1500, "model")
+    assert (measure["text"], measure["seconds_min"], measure["found_by"]) == ("25 slow patient minutes", 1500, "model")
     assert counts["dropped_quotes"] == 0
 
 

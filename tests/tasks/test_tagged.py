@@ -84,6 +84,11 @@ def test_doubt_strikes_out_words_but_never_a_figure_with_its_unit(runner):
     assert [(m["text"], m["found_by"]) for m in row["measures"]] == [("70 degrees f", "rules"), ("20 minutes", "rules")]
 
 
+def test_no_eagerness_makes_a_measure_of_what_the_grammar_knows_to_be_none(runner):
+    row = extract(runner, "Rotate the pan 90 degrees. Lower the oven by 30°C.", bend=favouring("oven"), ask_all=True)
+    assert [m["text"] for m in row["measures"] if m["value_min"]] == []
+
+
 def test_a_role_against_sure_rules_is_disputed(runner):
     (measure,) = extract(runner, "Bake for 20 minutes.", bend=favouring("wait"))["measures"]
     assert (measure["role"], measure["flags"]) == ("wait", ("role_disputed",))
