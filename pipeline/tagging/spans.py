@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline import measures
+from pipeline.measures.languages.wordlists import load
 from pipeline.measures.types import ROLES, Measure, Proposal, Selection, Unread
 from pipeline.tagging import head
 from pipeline.tagging.tokens import Placed, Tokens, overlap, whole_words
@@ -36,7 +37,7 @@ class OwnSpans(NamedTuple):
 
 
 def has_rules(language: str | None) -> bool:
-    return language in ("da", "de", "en", "es", "fr", "it", "nl", "no", "pt", "sv")
+    return load(language).has_role_rules
 
 
 def standing(proposal: Proposal, language: str | None) -> str:
