@@ -42,7 +42,7 @@ def add_bounds(s: Sentence, span: Span, floor: int) -> None:
         if found[1] in _REVERSIBLE and s.is_negated(span.start, 10):  # "do not let it get above 80°C"
             lower = not lower
             span.doubted(LIKELY)
-    elif span.end < s.size:
+    elif span.end < s.size and not s.starts("tolerance", span.end + (s.words[span.end] in (",", "("))):
         at = span.end + (s.words[span.end] in (",", "("))
         is_free = s.language.verb_last or not s.language.has_role_rules
         for key in ("or_more", "or_less", "keeps_up_to")[: 2 + (span.unit in _LONG)]:

@@ -73,7 +73,8 @@ def _is_childs_age(s: Sentence, span: Span) -> bool:
 
 def _is_clock_time(s: Sentence, span: Span) -> bool:
     has_colon = s.words[span.start + 1] == ":" and s.words[span.start].isdigit()
-    is_hours = span.unit == "hour" or s.words[span.start + 1] == "h"
+    written = s.language.units.at(s.words, span.start + 1)
+    is_hours = span.unit == "hour" or (written is not None and written[1].name == "hour")
     if has_colon:
         unit = s.language.units.before(s.words, span.end)
         is_hours = unit is None or unit[1].name == "hour"
@@ -81,6 +82,8 @@ def _is_clock_time(s: Sentence, span: Span) -> bool:
         return False
     if has_colon and (int(s.words[span.start]) >= 7 or s.follows("at_setting", span.start)):
         return not s.follows("during", s.back("about", span.start))
+    if s.words[span.start + 1] == "h" and s.follows("by", span.start) and s.language.verb_last:  # "um 18 h"
+        return (span.low or 0) * SECONDS[span.unit or "hour"] >= 6 * SECONDS["hour"]
     return s.follows("clock_before", span.start) or s.starts("clock_after", span.end)
 
 

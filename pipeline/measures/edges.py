@@ -104,7 +104,7 @@ def _joined(s: Sentence, span: Span, first: int, floor: int) -> int:
     is_decimal = words[first - 1] == "," and words[first] in ("5", "25", "75") and span.unit == "hour"
     at = (
         first - 1
-        if words[first - 1] in ("/", "?", "\ufffd") or is_decimal
+        if words[first - 1] in ("/", "+", "?", "\ufffd") or is_decimal
         else min(s.back("to", first), s.back("and", first))
     )
     if at <= floor:
@@ -127,7 +127,7 @@ def _joined(s: Sentence, span: Span, first: int, floor: int) -> int:
         return first if is_count or is_article or _is_oven_figure(s, other, first) else other
     if at < first and words[at].isalpha():  # "from 450 to 300 degrees" names two settings, "oven 2 to 350°" one
         number, value = read_number(s, other), span.low or span.high or 0
-        is_lower_end = number and 0.3 * value <= (number.value or 0) < value and not s.near("change", span, 8)
+        is_lower_end = number and (value < 0 or 0.3 * value <= (number.value or 0) < value) and not s.near("change", span, 8)
         return other if is_lower_end else first
     return other
 
@@ -143,9 +143,12 @@ def _is_counted(s: Sentence, unit: int) -> bool:
 
 def _number_word(s: Sentence, span: Span, first: int, at: int, floor: int) -> int:
     found = s.language.numbers.before(s.words, at)
-    if not found or found[0] < floor or not found[1].value or _is_label(s, found[0]) or s.follows_stop(first):
+    if not found or found[0] < floor or _is_label(s, found[0]) or s.follows_stop(first):
         return first
     start, value = found[0], found[1].value
+    if not value:  # "a few dozen minutes"
+        is_counted = at == first and s.words[first].isalpha() and span.low in (12, 100, 1000)
+        return start if is_counted and not s.follows("about", first) else first
     if read_number(s, start) is None or s.starts("article", first) or s.starts("article", start):
         return first
     if _is_figure(s.words[first]):  # small number words are other words too, and count things
@@ -176,7 +179,8 @@ def _larger_part(s: Sentence, span: Span, first: int, floor: int) -> int:
         if words[other].isdigit() and len(words[other]) == 1 and words[other + 1][0].isalpha():
             unknown = [word for word in words[other + 1 : first] if word[0].isalpha() and not language.knows(word)]
             is_foreign = len(unknown) == 2 and len(unknown[1]) < 3 and not is_unspaced(unknown[1])
-            if is_foreign or (other + 2 == at and _is_misspelt(s, other + 1, "hour")):
+            is_short = len(unknown) == 1 and unknown[0] in ("t", "u", "std", "st")  # the hours of other languages
+            if is_foreign or (other + 2 == at and (is_short or _is_misspelt(s, other + 1, "hour"))):
                 return other
     return first
 
@@ -210,7 +214,8 @@ def _rest(s: Sentence, span: Span) -> int:
     number = read_number(s, at)
     if number is None or s.starts("degrees", number.end) or s.language.scales.at(words, number.end):
         return end
-    if s.touches(at) and s.starts("short_unit", unit[0]) and (number.value or 0) < 100:
+    is_close = s.touches(at) or (at == end and number.end == s.size and not s.follows_stop(at))
+    if is_close and s.starts("short_unit", unit[0]) and (number.value or 0) < 100:
         return number.end
     if (number.value or 0) >= 60 or s.starts("weight", number.end):
         return end

@@ -38,6 +38,10 @@ def _with_fraction(s: Sentence, number: Number, whole: float) -> Number:
     """Read on over "and a half", "1/2", "and three quarters", or the "quarters" of "three quarters"."""
     if part := _shares(s, number):
         return part
+    at = s.skip("point", number.end)
+    digits = (_in_digits if s.words[at].isdigit() else _in_words)(s, at) if at > number.end else None
+    if digits and digits.value and digits.value % 1 == 0 and digits.value < 100:  # "one point five"
+        return number._replace(end=digits.end, value=float(f"{whole:.0f}.{digits.value:.0f}"))
     for key, share in PARTS:
         if (end := s.skip(key, number.end)) > number.end:
             return number._replace(end=end, value=whole + share)
@@ -80,7 +84,7 @@ def _in_digits(s: Sentence, i: int) -> Number | None:
         value = _with_mark(word, s.language.decimal_mark)
         return None if value is None else Number(i + 1, value)
     at = i + 1 + (following == "'" and s.touches(i + 2))
-    if len(word) == 1 and len(s.words[at]) == 3 and s.words[at].isdigit() and _is_thousands(s, i, at):
+    if len(word) <= 2 and len(s.words[at]) == 3 and s.words[at].isdigit() and _is_thousands(s, i, at):
         return Number(at + 1, float(word + s.words[at]))
     return Number(i + 1, float(word))
 
@@ -90,7 +94,8 @@ def _is_thousands(s: Sentence, i: int, at: int) -> bool:
     if s.follows_stop(at) or s.follows("label", i):
         return False
     unit = s.language.units.at(s.words, at + 1)
-    return s.words[at][0] == "0" or bool(unit and unit[1].name in ("second", "minute"))
+    many = ("second", "minute") if len(s.words[i]) == 1 else ("second",)
+    return s.words[at][0] == "0" or bool(unit and unit[1].name in many)
 
 
 def _with_mark(word: str, decimal_mark: str) -> float | None:

@@ -68,6 +68,8 @@ def infer_scale(s: Sentence, span: Span, custom: str, recipe_scale: str | None) 
         hottest = _HOTTEST_CELSIUS.get(span.role if s.language.has_role_rules else "oven", 300)  # else it is a guess
         is_imported = 600 > value > hottest and not is_pizza_oven
         return "fahrenheit" if is_imported else "celsius"
+    if span.role == "ambient" and 32 <= value <= 45 and s.near("wait", span, 8) and not s.near("chill", span, 8):
+        return recipe_scale or "celsius"  # a place for dough to rise
     least, most = _AMBIGUOUS[span.role]
     if value > most:
         return "fahrenheit"

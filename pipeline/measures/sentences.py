@@ -206,9 +206,10 @@ class Sentence:
     def is_forbidden(self, i: int) -> bool:
         """As in "do not allow the soup or the cream in it to boil", where nothing else is done on the way."""
         is_let = False
-        for tags in self.cues_before(i, 16):
+        cues = self.cues_before(i, 16)
+        for n, tags in enumerate(cues):
             if "no" in tags:
-                return is_let
+                return is_let or any("let" in earlier for earlier in cues[n + 1 : n + 2])  # "ne laissez pas"
             if not tags.isdisjoint(_ACTS) or (is_let and "and" in tags):
                 break
             is_let = is_let or "let" in tags

@@ -14,7 +14,7 @@ _COLDEST = 60  # below zero; a dash before more is only a dash
 
 
 def read_temperature(s: Sentence, i: int, number: Number | None, floor: int) -> Span | None:
-    figure = _figure(s, i, number, s.follows("between", i)) if number else _dial(s, i)
+    figure = _figure(s, i, number, s.follows("between", i - (s.words[i - 1] == "-"))) if number else _dial(s, i)
     if figure is None:
         return None
     span = Span(i, figure.end, "temperature", figure.low, figure.high, figure.unit)
@@ -115,7 +115,8 @@ def _figure(s: Sentence, i: int, number: Number, between: bool) -> Figure | None
         return first
     if unit and last_unit and unit != last_unit:
         return first
-    if abs(high - value) > 110 or (value < 10 and high > 30):
+    is_wide = 100 <= value < high <= 600 and not any("change" in tags for tags in s.cues_before(i, 8))
+    if (abs(high - value) > 110 and (first.marked or not is_wide)) or (value < 10 and high > 30):
         return first
     if not first.marked and value <= 60 < high - value and s.starts("at_setting", end):  # "y luego 10 a 100 °C"
         return first
@@ -283,11 +284,11 @@ def _is_bare_temperature(s: Sentence, span: Span) -> bool:
 
 def _is_turned_by(s: Sentence, span: Span, at: int) -> bool:
     """As in "lower the oven 50 degrees" and "raise it by 100°F": no "to" makes the figure a setting."""
-    if s.follows("to", at) or s.follows("at_setting", at):
+    if s.follows("to", at) or s.follows("at_setting", at) or s.language.bounds.before(s.words, at):
         return False
     if (span.low or 0) > 75 and (span.unit or s.language.scale) == "celsius":
         return False
-    is_led = any(s.follows(key, at) for key in ("by", "heat", "fire", "lower", "raise")) or at < span.start
+    is_led = any(s.follows(key, at) for key in ("by", "heat", "fire", "lower", "raise"))
     turns = (i for i in range(max(at - 6, 0), at) if s.starts("lower", i) or s.starts("raise", i))
     first = next(turns, None) if is_led else None
     if first is None or any(s.starts("to", i) or s.words[i] in ",;:(" for i in range(first, at)):

@@ -303,7 +303,7 @@ class Language:
     @cached_property
     def number_joints(self) -> frozenset[str]:
         """The words with which a number can go on."""
-        keys = ("and", "and_a_half", "and_a_quarter", "and_a_third", "tolerance")
+        keys = ("and", "and_a_half", "and_a_quarter", "and_a_third", "point", "tolerance")
         shares = (phrase[0] for phrase, count in self.numbers.values.items() if count.is_share)
         return frozenset(shares).union(*(self.grammar[key].by_first for key in keys))
 
