@@ -97,9 +97,14 @@ def _with_colons(s: Sentence, number: Number) -> Amount | None:
     return Amount(unit[0], value, _SIXTIETHS[unit[1].name]) if unit and unit[1].name in _SIXTIETHS else None
 
 
+def goes_on(s: Sentence, end: int) -> bool:
+    """Whether the word after a time may belong to it. Most cannot."""
+    return s.words[end] in s.language.time_joints or s.words[end][:1].isdigit()
+
+
 def _with_parts(s: Sentence, whole: Amount) -> Amount:
     value, words = whole.value or 0, s.words
-    if whole.end >= s.size or (words[whole.end] == "," and words[whole.end + 1].isalpha()):
+    if not goes_on(s, whole.end) or (words[whole.end] == "," and words[whole.end + 1].isalpha()):
         return whole
     other_word = s.language.states.at(words, whole.end)  # Korean's word for dough starts with that for a half
     if other_word and other_word[1] == "none":

@@ -23,8 +23,18 @@ def _opens_another(s: Sentence, end: int) -> bool:
     return not is_unspaced(s.words[end - 1]) and read_number(s, s.skip("about", s.skip("to", end))) is not None
 
 
+def stands_alone(s: Sentence, span: Span) -> bool:
+    """Whether no word on either side can bound the span or say what it is per. That is so for most."""
+    words, leads = s.words, s.language.before_measures
+    if words[span.start - 1] in leads or words[span.start - 2] in leads or words[span.start - 3] in leads:
+        return False
+    return words[span.end] not in s.language.after_measures
+
+
 def add_bounds(s: Sentence, span: Span, floor: int) -> None:
     """Widen the span over its bound, but not to the left of token `floor`."""
+    if stands_alone(s, span):
+        return
     at = s.back("about", span.start)
     if at < span.start or s.starts("or_so", span.end):
         span.flags.append("approximate")

@@ -1,12 +1,35 @@
 """Read a duration: one amount or a range, with its bounds."""
 
-from pipeline.measures.amounts import SECONDS, Amount, read_alone, read_amount, unit_after
-from pipeline.measures.bounds import add_bounds
+from pipeline.measures.amounts import SECONDS, Amount, goes_on, read_alone, read_amount, unit_after
+from pipeline.measures.bounds import add_bounds, stands_alone
 from pipeline.measures.numbers import Number, read_number
 from pipeline.measures.sentences import GUESS, LIKELY, SURE, Sentence, Span
 from pipeline.measures.text import is_unspaced
 
 _KEEPING = frozenset({"store", "wait"})
+
+
+def read_plain(s: Sentence, i: int) -> Span | None:
+    """A short cut for "10 minutes" and "10 to 15 minutes" among words that cannot bear on them, which most are.
+
+    It gives what `read_duration` would, and its figure is whole.
+    """
+    words, plain = s.words, s.language.plain
+    last = i + 2 if words[i + 1] in plain.to else i
+    unit, end = plain.units.get(words[last + 1]), last + 2
+    if unit is None or len(words[i]) > 2 or len(words[last]) > 2 or not (words[i] + words[last]).isdigit():
+        return None
+    following = words[end + (words[end] in plain.joints)]
+    if following in plain.sequels or not (following.isalpha() or end == s.size):
+        return None
+    start = i - (words[i - 1] in plain.about)
+    before = words[max(start - 3, 0) : start]
+    if s.touches(i) or not "".join(before).replace(",", "").isalpha() or not plain.leads.isdisjoint(before):
+        return None
+    low, high = int(words[i]), int(words[last])
+    if not 0 < low <= high or s.language.bounds.before(words, start) or s.language.numbers.before(words, start):
+        return None
+    return Span(i, end, "duration", low, high, unit, flags=["approximate"] * (start < i))
 
 
 def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Span | None:
@@ -16,9 +39,9 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
         return None
     if s.starts("not_time", span.end + (s.words[span.end] == "-")) or s.follows("ordinal_mark", i):
         return Span(i, span.end, "")
-    if s.language.numbers_start_words and s.words[i].isalpha() and s.touches(span.end) and _goes_on(s, span.end):
+    if s.language.numbers_start_words and s.words[i].isalpha() and s.touches(span.end) and _is_inside_word(s, span.end):
         return None
-    if _is_inches(s, span) or (s.words[span.end - 1] == "'" and s.touches(span.end) and s.words[span.end].isalpha()):
+    if s.words[span.end - 1] in ("'", '"') and (_is_inches(s, span) or _is_apostrophe(s, span.end - 1)):
         return None
     if _is_clock_time(s, span):
         span.doubted(SURE if s.starts("clock_after", span.end) else GUESS, keep=False)
@@ -27,16 +50,21 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
     return finish(s, span, floor)
 
 
-def _goes_on(s: Sentence, end: int) -> bool:
+def _is_inside_word(s: Sentence, end: int) -> bool:
     """Whether a numeral and a unit are only the first syllables of some word: no particle follows them."""
     return s.words[end].isalpha() and s.words[end] not in s.language.after_figures
 
 
 def _is_tolerance(s: Sentence, i: int, floor: int) -> bool:
     """As in "40 minutes (± 5 minutes)". With no measure just before it, the sign says "about"."""
-    at = s.back("tolerance", i)
+    if not floor or (at := s.back("tolerance", i)) == i:
+        return False
     is_same = s.language.units.before(s.words, floor) is not None
-    return at < i and floor > 0 and at - floor < 3 and all(word in "(," for word in s.words[floor:at]) and is_same
+    return at - floor < 3 and all(word in "(," for word in s.words[floor:at]) and is_same
+
+
+def _is_apostrophe(s: Sentence, i: int) -> bool:
+    return s.words[i] == "'" and s.touches(i + 1) and s.words[i + 1].isalpha()
 
 
 def _is_inches(s: Sentence, span: Span) -> bool:
@@ -88,17 +116,22 @@ def _is_clock_time(s: Sentence, span: Span) -> bool:
 
 
 def finish(s: Sentence, span: Span, floor: int) -> Span:
-    _add_upper_end(s, span, floor)
+    if not stands_alone(s, span):
+        _add_upper_end(s, span, floor)
+        _add_per(s, span)
+    if span.low is None and span.high is None and "overnight" not in span.flags:
+        span.flags.append("vague")
+        span.unit = None
+    return span
+
+
+def _add_per(s: Sentence, span: Span) -> None:
     table, at = s.language.per, s.skip("or_so", s.skip("padding", span.end))
     before = s.back("about", span.start)
     if per := table.at(s.words, at) or table.before(s.words, before) or table.before(s.words, s.back("during", before)):
         span.per = per[1]
     elif s.starts("per_weight", at) and (weight := read_number(s, s.skip("per_weight", at))):
         span.per = "other" if s.starts("weight", weight.end) else None
-    if span.low is None and span.high is None and "overnight" not in span.flags:
-        span.flags.append("vague")
-        span.unit = None
-    return span
 
 
 def after_joiner(s: Sentence, start: int, at: int, with_or: bool) -> int:
@@ -130,7 +163,7 @@ def _amounts(s: Sentence, i: int, number: Number) -> Span | None:
     first = read_amount(s, number)
     if first is None:
         return None
-    span = _extended(s, i, first) if first.value and first.end < s.size else None
+    span = _extended(s, i, first) if first.value and goes_on(s, first.end) else None
     if span:
         return span
     span = Span(i, first.end, "duration", first.value, first.value, first.unit)

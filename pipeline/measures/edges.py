@@ -21,7 +21,7 @@ def whole_figure(s: Sentence, span: Span, first: int, floor: int) -> tuple[int, 
     The span's own figure starts at token `first`, and the tokens before `floor` belong to other measures.
     """
     start = first
-    if first > floor:
+    if first > floor and not _is_clear(s, first):
         start = _glued(s, first, floor)
         start = _joined(s, span, first, floor) if start == first else start
         start = _larger_part(s, span, first, floor) if start == first else start
@@ -57,6 +57,14 @@ def is_unread_clock(s: Sentence, i: int) -> bool:
 def are_joined(s: Sentence, end: int, start: int) -> bool:
     """Whether only what joins the parts of one figure stands between those tokens."""
     return start in (end, s.skip("and", end), s.skip("to", end)) and not s.follows_stop(start)
+
+
+def _is_clear(s: Sentence, first: int) -> bool:
+    """A short cut for most figures: plain words and a space stand before it."""
+    before = s.words[max(first - 4, 0) : first]
+    if s.touches(first) or not "".join(before).replace(",", "").isalpha():
+        return False
+    return s.language.counting_words.isdisjoint(before[-2:] if s.language.has_role_rules else before)
 
 
 def _is_figure(word: str) -> bool:
@@ -127,7 +135,9 @@ def _joined(s: Sentence, span: Span, first: int, floor: int) -> int:
         return first if is_count or is_article or _is_oven_figure(s, other, first) else other
     if at < first and words[at].isalpha():  # "from 450 to 300 degrees" names two settings, "oven 2 to 350°" one
         number, value = read_number(s, other), span.low or span.high or 0
-        is_lower_end = number and (value < 0 or 0.3 * value <= (number.value or 0) < value) and not s.near("change", span, 8)
+        is_lower_end = (
+            number and (value < 0 or 0.3 * value <= (number.value or 0) < value) and not s.near("change", span, 8)
+        )
         return other if is_lower_end else first
     return other
 

@@ -29,10 +29,11 @@ _LINK = re.compile(
     re.ASCII,
 )
 _STEP_NUMBER = re.compile(r"\.(?<=\d\.)(?=(\d\d?)[.)] ?[^\W\d_])")
+_RUN_ON = re.compile(r"minut(?<=\d minut)(?:e[sn]|os|i)(?=[a-z]{3})")
 _UNUSUAL = re.compile("[^\x00-\x7f\xa0°º½¼¾⅓⅔⅛–—‘’“”®™ß-öø-ÿ]|[âï]")
 # Most steps need none of this. One character class in front lets the search skip ahead.
 _SUSPECT = re.compile(
-    r"[A-Z&%*_./0-9](?:(?<=[&%*_])|(?<=[a-z][A-Z])|(?<=[CF])[A-Z][a-z]|(?<=\.)(?:[a-z]|\d+[.)])|(?<=//)|(?<=u[02])|(?<=\d) (?:minut[eo].|minuti|mins|hours|seconds)[a-z]{3})"
+    r"[A-Z&%*_./02](?:(?<=[&%*_])|(?<=[a-z][A-Z])|(?<=[CF])[A-Z][a-z]|(?<=\.)(?:[a-z]|\d+[.)])|(?<=//)|(?<=u[02]))"
 )
 
 
@@ -72,9 +73,12 @@ _MENDS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = (
     (re.compile(r"[Сс](?:(?<=[\d°º˚]С)|(?<=[\d°º˚] С)|(?<=[°º˚]с))\b"), lambda _: "C"),  # Cyrillic, for Celsius
     (re.compile(r"，(?=\d)"), lambda _: ", "),  # never a decimal comma
     (_STEP_NUMBER, _step_number),
-    (re.compile(r"\d (?:minut(?:es|en|os|i)|mins|hours|seconds)(?=[a-z]{3})"), lambda found: found[0] + " "),
+    (_RUN_ON, lambda found: found[0] + " "),
     # Sentences that lost what stood between them: "25 minutesGrate", "200°CHalve". "KitchenAid" is one word.
-    (re.compile(r"(?:\b[a-zß-ÿа-я]{3,20}|(?<=\d )[A-Z][a-z]{2,9})(?=[A-ZÀ-ÞА-Я][^\WA-ZА-Я]|[AI] )"), lambda found: found[0] + ". "),
+    (
+        re.compile(r"(?:\b[a-zß-ÿа-я]{3,20}|(?<=\d )[A-Z][a-z]{2,9})(?=[A-ZÀ-ÞА-Я][^\WA-ZА-Я]|[AI] )"),
+        lambda found: found[0] + ". ",
+    ),
     (re.compile(r"[CF](?:(?<=[\d°º].)|(?<=[\d°ºs] .))(?=[A-Z][a-z])"), lambda found: found[0] + ". "),
 )
 
@@ -85,7 +89,7 @@ class Mended:
     def __init__(self, text: str) -> None:
         self.text = text
         self._rounds: list[list[_Edit]] = []
-        if _SUSPECT.search(text) or (not text.isascii() and _UNUSUAL.search(text)):
+        if _SUSPECT.search(text) or _RUN_ON.search(text) or (not text.isascii() and _UNUSUAL.search(text)):
             for pattern, mend in _MENDS:
                 if pattern.search(self.text):
                     self._apply(pattern, mend)

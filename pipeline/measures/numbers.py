@@ -26,7 +26,7 @@ def read_number(s: Sentence, i: int) -> Number | None:
     if number is None or number.value is None:
         return number
     following = s.words[number.end]
-    if following.isalpha() and following not in s.language.number_joints:
+    if following not in s.language.number_joints and not following.isdigit():
         return number
     at = s.skip("tolerance", number.end)
     if at > number.end and (slack := _in_digits(s, at)) and (slack.value or 0) * 2 <= number.value:  # "180 ± 5 °C"
@@ -36,6 +36,8 @@ def read_number(s: Sentence, i: int) -> Number | None:
 
 def _with_fraction(s: Sentence, number: Number, whole: float) -> Number:
     """Read on over "and a half", "1/2", "and three quarters", or the "quarters" of "three quarters"."""
+    if s.words[number.end] == "-" and s.words[number.end + 1].isdigit() and s.words[number.end + 2] != "/":
+        return number  # a range
     if part := _shares(s, number):
         return part
     at = s.skip("point", number.end)
@@ -84,7 +86,7 @@ def _in_digits(s: Sentence, i: int) -> Number | None:
         value = _with_mark(word, s.language.decimal_mark)
         return None if value is None else Number(i + 1, value)
     at = i + 1 + (following == "'" and s.touches(i + 2))
-    if len(word) <= 2 and len(s.words[at]) == 3 and s.words[at].isdigit() and _is_thousands(s, i, at):
+    if s.words[at].isdigit() and len(word) <= 2 and len(s.words[at]) == 3 and _is_thousands(s, i, at):
         return Number(at + 1, float(word + s.words[at]))
     return Number(i + 1, float(word))
 

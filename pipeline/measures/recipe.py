@@ -9,7 +9,7 @@ from pipeline.measures.languages.detection import detect, detect_sentence
 from pipeline.measures.languages.wordlists import Language, Tags, load
 from pipeline.measures.mending import Mended
 from pipeline.measures.sentences import Sentence, split
-from pipeline.measures.text import fold, plain_words
+from pipeline.measures.text import fold, letters, plain_words
 
 # It opens with one character class, which lets the search skip ahead.
 _FIGURE = re.compile(
@@ -21,13 +21,13 @@ _LOOK_BACK = 8  # sentences
 
 def _has_level(words: list[str], language: Language) -> bool:
     """Most sentences with "medium" in them speak of a bowl."""
-    levels, on = language.levels.by_first, language.grammar["on"].by_last
-    if levels.keys().isdisjoint(words):
+    if language.level_words.isdisjoint(words):
         return False
+    levels, on = language.level_words, language.grammar["on"].by_last
     if not language.level_nouns.isdisjoint(words):
         return True
     verbs = language.grammar["cook_verb"].by_last
-    return any(word in levels and (b in on or b in levels or b in verbs) for b, word in pairwise(words))
+    return any(b in on or b in levels or b in verbs for b, word in pairwise(words) if word in levels)
 
 
 class Recipe:
@@ -37,7 +37,8 @@ class Recipe:
         self.steps = steps = [mended.text for mended in self._mended]
         self._title, self._declared = title or "", (declared or "").lower()
         self._folded = [fold(step) for step in steps]
-        self._word_list = plain_words(" ".join(self._folded))
+        self._letters = list(map(letters, self._folded))
+        self._word_list = " ".join(self._letters).split()
         self._words = set(self._word_list)
         self.code, self._others = (declared, []) if is_told else detect(steps, self._words, declared)
         self.language = load(self.code)
@@ -47,7 +48,7 @@ class Recipe:
 
     def origin(self, step: int, start: int, end: int) -> tuple[int, int]:
         """Those offsets in the step as it was given."""
-        return self._mended[step].origin(start, end)
+        return (start, end) if self.steps[step] is self.given[step] else self._mended[step].origin(start, end)
 
     def place(self, s: Sentence, start: int, end: int) -> tuple[int, int]:
         """Where those tokens stand in the step as it was given."""
@@ -68,12 +69,14 @@ class Recipe:
 
     def candidates(self) -> Iterator[tuple[int, Sentence]]:
         """The sentences that may hold a measure. The rest are tokenized only if a role needs them."""
+        language, is_mixed = self.language, bool(self._others)
         for index, (step, start, end) in enumerate(self.spans):
-            folded = self._folded[step][start:end]
-            words = plain_words(folded)
-            language = self._language_of(words) if self._others else self.language
+            folded, spaced = self._folded[step], self._letters[step]
+            words = spaced[start:end].split() if len(spaced) == len(folded) else plain_words(folded[start:end])
+            if is_mixed:
+                language = self._language_of(words)
             is_likely = not language.has_role_rules or not language.triggers.isdisjoint(words)
-            if is_likely or _has_level(words, language) or _FIGURE.search(folded):
+            if is_likely or _has_level(words, language) or _FIGURE.search(folded, start, end):
                 yield index, self.sentence(index, language)
 
     def earlier(self, index: int) -> Iterator[Sentence]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pipeline.measures.amounts import SECONDS
-from pipeline.measures.durations import read_duration
+from pipeline.measures.durations import read_duration, read_plain
 from pipeline.measures.edges import are_joined, is_unread_clock, unread_figure, whole_figure
 from pipeline.measures.guesses import guess_roles
 from pipeline.measures.levels import read_level, read_state
@@ -37,6 +37,8 @@ def select(steps: Sequence[str], title: str | None = None, language: str | None 
     proposals, strays, unread = [], [], []
     for index, s in recipe.candidates():
         found = find_spans(s)
+        if not any(found):
+            continue
         if s.language.has_role_rules:
             add_roles(recipe, index, s, found.spans)
         else:
@@ -62,19 +64,28 @@ def find_spans(s: Sentence) -> Found:
     done = floor = taken = 0  # the ends of the last number, of the last measure, and of the last that is or is not one
     language, last_time = s.language, None
     starters, numbers, units = language.starters, language.numbers.by_first, language.units.by_first.keys()
-    articles = language.grammar["article"].by_first
-    for i, word in enumerate(s.words[: s.size]):
-        if (word not in starters and (word.isalpha() or word[0] not in FIGURE_STARTS)) or i < done:
+    articles, degrees = language.grammar["article"].by_first, language.grammar["degrees"].by_first
+    for i in [i for i, word in enumerate(s.words) if word in starters or "." <= word < ":"]:  # digits sort there
+        word, following = s.words[i : i + 2]
+        if i < done or word == "/":
             continue
-        following = s.words[i + 1]
+        if word < ":" and (plain := read_plain(s, i)):
+            found.spans.append(last_time := plain)
+            done = floor = taken = plain.end
+            continue
         if len(word) < 3 and word.isdigit() and following.isalpha() and following not in language.after_figures:
             continue
         is_article = word in articles and following not in numbers
         if is_article and units.isdisjoint(s.words[i : i + 8]) and not language.states.at(s.words, i):
             continue
         number = read_number(s, i) if word in numbers or word[0] in FIGURE_STARTS else None
+        if number and number.value and number.value < 1 and _counts_a_thing(s, number):
+            done = number.end
+            continue
         span = _read(s, i, number, floor, last_time)
         if span is None:
+            if number is None and word not in units and word not in degrees:
+                continue
             if number and not number.in_words:
                 done = number.end
                 if following == ":" and is_unread_clock(s, i):
@@ -100,6 +111,12 @@ def find_spans(s: Sentence) -> Found:
     return found
 
 
+def _counts_a_thing(s: Sentence, number: Number) -> bool:
+    """As in "1/2 cup"."""
+    word = s.words[number.end]
+    return not number.in_words and word.isalpha() and word not in s.language.after_figures
+
+
 def _read(s: Sentence, i: int, number: Number | None, floor: int, last_time: Span | None) -> Span | None:
     """What starts at token i. A look-alike comes back with no kind."""
     language, span = s.language, None
@@ -108,7 +125,8 @@ def _read(s: Sentence, i: int, number: Number | None, floor: int, last_time: Spa
         span = read_duration(s, i, number, floor) if number else None
         return span if span and span.end > state.end else state
     if number:
-        if s.words[i + 1] == ":" or not language.units.by_first.keys().isdisjoint(s.words[i : i + 14]):
+        is_heat = s.starts("degrees", i + 1) and number.end == i + 1
+        if s.words[i + 1] == ":" or not (is_heat or language.units.by_first.keys().isdisjoint(s.words[i : i + 14])):
             span = read_duration(s, i, number, floor)
         if span is None and (number.value != 1 or not number.in_words):
             span = read_temperature(s, i, number, floor)
@@ -117,7 +135,7 @@ def _read(s: Sentence, i: int, number: Number | None, floor: int, last_time: Spa
     if span is None and is_starter:
         span = read_state(s, i, floor) or read_level(s, i, floor)
         is_time = s.words[i] in language.units.by_first or s.words[i] in language.ordinals.by_first
-        if span is None and (number is None or is_time):
+        if span is None and (is_time or (number is None and s.words[i] not in language.levels.by_first)):
             span = (read_duration if is_time else read_temperature)(s, i, None, floor)
     return span
 

@@ -10,7 +10,7 @@ from pipeline.measures.languages.wordlists import STEM, Language, Tags
 from pipeline.measures.text import FRACTIONS, PADDING, fold, tokenize
 
 # The group marks what needs no second look: a word too long for an abbreviation, a full stop and a capital.
-_END = re.compile(r"[.!?。！？।؟\n](?:(?<=[a-z]{5}\.)( +(?=[A-Z])|\Z)|[.!?)\"”\s]*)")
+_END = re.compile(r"[.!?。！？।؟\n](?:(\Z|(?<=[a-z]{5}\.) +(?=[A-Z]))|[.!?)\"”\s]*)")
 _LAST_WORD = re.compile(r"(?:[^\W\d_]+|\d+)$")
 _WORD = re.compile(r"[^\W\d_]{1,20}")
 _LIST_MARK = re.compile(r"\d+[.)]\s|[-–] (?!-)|[AaI] ")
@@ -114,14 +114,27 @@ class Span:
 class Sentence:
     """The tokens of one sentence, with look-ups in its language's word list."""
 
-    __slots__ = ("_grammar", "edges", "language", "places", "size", "start", "step", "tags", "text", "words")
+    __slots__ = (
+        "_firsts",
+        "_grammar",
+        "_lasts",
+        "edges",
+        "language",
+        "places",
+        "size",
+        "start",
+        "step",
+        "tags",
+        "text",
+        "words",
+    )
 
     def __init__(self, step: int, start: int, text: str, folded: str, language: Language) -> None:
         self.step, self.start, self.text, self.language = step, start, text, language
         tokens, self.edges = tokenize(folded) if language.has_role_rules else language.tokens(text)
         self.size = len(tokens)
         self.words = (*tokens, *[""] * PADDING)
-        self._grammar = language.grammar
+        self._grammar, self._firsts, self._lasts = language.look_ups
         self.tags: list[Tags] = []  # of each cue for roles, in order
         self.places: list[int] = []  # the token at which each starts
         self._find_cues()
@@ -150,23 +163,23 @@ class Sentence:
 
     def skip(self, key: str, i: int) -> int:
         """The index after the phrase of that list which starts at i; i where there is none."""
-        table = self._grammar[key]
-        found = self.words[i] in table.by_first and table.at(self.words, i)
+        if self.words[i] not in self._firsts[key]:
+            return i
+        found = self._grammar[key].at(self.words, i)
         return found[0] if found else i
 
     def back(self, key: str, i: int) -> int:
         """The index of the phrase of that list which ends just before i; i where there is none."""
-        table = self._grammar[key]
-        found = self.words[i - 1] in table.by_last and table.before(self.words, i)
+        if self.words[i - 1] not in self._lasts[key]:
+            return i
+        found = self._grammar[key].before(self.words, i)
         return found[0] if found else i
 
     def starts(self, key: str, i: int) -> bool:
-        table = self._grammar[key]
-        return self.words[i] in table.by_first and table.at(self.words, i) is not None
+        return self.words[i] in self._firsts[key] and self._grammar[key].at(self.words, i) is not None
 
     def follows(self, key: str, i: int) -> bool:
-        table = self._grammar[key]
-        return self.words[i - 1] in table.by_last and table.before(self.words, i) is not None
+        return self.words[i - 1] in self._lasts[key] and self._grammar[key].before(self.words, i) is not None
 
     def is_gap(self, i: int) -> bool:
         """Whether no noun stands at i, so that the word or figure before it counts nothing."""
@@ -193,7 +206,7 @@ class Sentence:
 
     def near(self, tag: str, span: Span, before: int, after: int = 0) -> bool:
         first, last = bisect_left(self.places, span.start - before), bisect_left(self.places, span.end + after)
-        return any(tag in tags for tags in self.tags[first:last])
+        return first < last and any(tag in tags for tags in self.tags[first:last])
 
     def is_negated(self, i: int, reach: int) -> bool:
         for tags in self.cues_before(i, reach):

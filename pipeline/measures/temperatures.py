@@ -1,5 +1,7 @@
 """Read a temperature that has a figure, with its restatements in other units."""
 
+import re
+
 from pipeline.measures.bounds import add_bounds
 from pipeline.measures.numbers import Number, read_number
 from pipeline.measures.roles.programmes import SEPARATORS, has_speed
@@ -9,6 +11,7 @@ from pipeline.measures.text import is_unspaced
 
 _ANGLES = (30, 45, 60, 90, 120, 180, 270, 360)
 _GLUE = frozenset("()[]/,-=:|;~*、")
+_DIGIT = re.compile("[0-9]")
 _HOTTEST = 1000  # "1800C" is 180°C with a zero for its sign
 _COLDEST = 60  # below zero; a dash before more is only a dash
 
@@ -18,15 +21,15 @@ def read_temperature(s: Sentence, i: int, number: Number | None, floor: int) -> 
     if figure is None:
         return None
     span = Span(i, figure.end, "temperature", figure.low, figure.high, figure.unit)
+    if not figure.marked and figure.low < 50:
+        return None
     if number:
         _add_sign(s, span, floor)
         if not span.unit and s.follows("scale_first", span.start):  # "攝氏200度"
             span.start, span.unit = s.language.scales.before(s.words, span.start) or (span.start, None)
     if (span.low or 0) > (span.high or 0):
         span.low, span.high = span.high, span.low
-    if not figure.marked and figure.low < 50:
-        return None
-    span.figure = figure._replace(low=span.low or 0, high=span.high or 0)
+    span.figure = Figure(i, figure.end, span.low or 0, span.high or 0, figure.unit, figure.marked)
     _add_restatements(s, span)
     if span.restated and span.low == span.high:
         _add_upper_end(s, span)
@@ -89,7 +92,7 @@ def _is_too_hot(s: Sentence, i: int, value: float) -> bool:
 def _figure(s: Sentence, i: int, number: Number, between: bool) -> Figure | None:
     """One figure or a range, with or without a mark."""
     value = number.value
-    if value is None or _is_too_hot(s, i, value):
+    if value is None or (value > _HOTTEST and _is_too_hot(s, i, value)):
         return None
     end, unit = _mark(s, number.end)
     if number.in_words and value < 10 and (value < 2 or end == number.end or is_unspaced(s.words[i])):
@@ -169,7 +172,7 @@ def _dial(s: Sentence, i: int) -> Figure | None:
 def _add_restatements(s: Sentence, span: Span) -> None:
     """Take in "(175 degrees C)" and "/180C fan/gas 6"."""
     for _ in range(5):
-        if span.end >= s.size or not any(word[:1].isdigit() for word in s.words[span.end : span.end + 12]):
+        if span.end >= s.size or not _DIGIT.search("".join(s.words[span.end : span.end + 12])):
             break
         at, fan, signs = span.end, _follows_oven_kind(s, span.start - (s.words[span.start - 1] == ":")), False
         for _ in range(12):
@@ -186,7 +189,7 @@ def _add_restatements(s: Sentence, span: Span) -> None:
             not other.marked and (s.starts("to", other.end) or s.language.units.at(s.words, other.end))
         ):
             break
-        ahead = range(other.end, min(other.end + 7, s.size))
+        ahead = range(other.end, min(other.end + 7, s.size)) if not s.language.oven_kinds.isdisjoint(s.words) else ()
         fan_after = (not span.unit or other.unit in (None, span.unit)) and any(_skip_oven_kind(s, n) > n for n in ahead)
         is_signed = s.words[at - 1] == "-" and s.touches(at) and (not s.touches(at - 1) or s.words[at - 2] in "(/")
         if is_signed and (span.low or 0) < 33:

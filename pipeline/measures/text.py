@@ -74,11 +74,14 @@ def is_unspaced(word: str) -> bool:
     return _IS_UNSPACED.match(word) is not None
 
 
+def letters(folded: str) -> str:
+    """The text with a space for all but its letters. In scripts that have spaces, the length stays."""
+    return folded.encode().translate(_ASCII_LETTERS).decode() if folded.isascii() else folded.translate(_LETTERS)
+
+
 def plain_words(folded: str) -> list[str]:
     """The words alone. Many times faster than `tokenize`."""
-    if folded.isascii():
-        return folded.encode().translate(_ASCII_LETTERS).decode().split()
-    return folded.translate(_LETTERS).split()
+    return letters(folded).split()
 
 
 def tokenize(folded: str) -> tuple[list[str], list[int]]:

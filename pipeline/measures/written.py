@@ -12,19 +12,20 @@ _SAME = 8  # degrees Celsius by which cooks round a conversion
 
 def written(s: Sentence, span: Span, unit: str) -> tuple[Written, ...]:
     """`unit` is that of the first figure."""
-    first = span.figure or Figure(span.start, span.end, span.low or span.high or 0, 0, unit)
-    figures = [first._replace(unit=unit), *(_with_unit(other, first.low, unit) for other in span.restated)]
+    if not span.restated and s.language.oven_kinds.isdisjoint(s.words):
+        return (_as_written(span.low, span.high, unit, None),)
+    start, end, value, *_ = span.figure or (span.start, span.end, span.low or span.high or 0)
+    figures = [Figure(start, end, value, value, unit), *(_with_unit(other, value, unit) for other in span.restated)]
     modes = _modes(s, figures) if not s.language.oven_kinds.isdisjoint(s.words) else {}
     ends = [(span.low, span.high)]
     for other in figures[1:]:
         low, high = sorted((other.low, other.high))
         ends.append((None if span.low is None else low, None if span.high is None else high))
-    return tuple(
-        Written(
-            None if low is None else float(low), None if high is None else float(high), f.unit or unit, modes.get(n)
-        )
-        for n, (f, (low, high)) in enumerate(zip(figures, ends, strict=True))
-    )
+    return tuple(_as_written(*ends[n], figure.unit or unit, modes.get(n)) for n, figure in enumerate(figures))
+
+
+def _as_written(low: float | None, high: float | None, unit: str, mode: str | None) -> Written:
+    return Written(None if low is None else float(low), None if high is None else float(high), unit, mode)
 
 
 def _with_unit(figure: Figure, first: float, unit: str) -> Figure:

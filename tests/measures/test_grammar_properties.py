@@ -3,6 +3,7 @@
 import math
 import sys
 from itertools import pairwise
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -84,6 +85,20 @@ def test_any_jumble_of_measure_words_parses(case, start, length, role):
     if m := read_quote([step], 0, start, start + length, role, selection):
         assert m.text == step[m.char_start : m.char_end]
         assert m.role in ROLES[m.kind]
+
+
+@SEEDED
+@given(st.sampled_from(["en", "en", "de", "fr", "nl", "es", "sv"]), st.randoms(use_true_random=True))
+def test_the_short_cut_for_plain_times_changes_nothing(code, random):
+    def words():
+        pools = [*PHRASES[code], *[[*FRAMES[code].replace("{}", ",").split(), "about", "ca"]] * 100]
+        return " ".join(random.choice(random.choice(pools)) for _ in range(random.randrange(4)))
+
+    times = ["1 minute", "10 minutes", f"5 {TO[code]} 7 minutes", "30-45 seconds", "9 - 8 minutes"]
+    steps = [f"{words()} {random.choice(times)} {words()}" for _ in range(10)] + [FRAMES[code]]
+    with patch("pipeline.measures.selection.read_plain", return_value=None):
+        expected = select(steps, None, code)
+    assert select(steps, None, code) == expected
 
 
 def operations(step):

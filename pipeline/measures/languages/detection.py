@@ -16,7 +16,7 @@ from pipeline.measures.languages.wordlists import LANGUAGES, Language, load
 _CLEAR_LEAD = 3  # words; with less, stems, CLD2 and the declared language decide
 _LEAST_SHARE = 0.22  # of the distinct words; a language with no list reaches about 0.1 by chance
 _NEIGHBOURS_SHARE = 0.55  # what it takes to overrule CLD2: Catalan or Slovak share many words with a listed language
-_PLAIN_SHARE = 0.4  # text with so many English words is English, unless a part of it is in another language
+_PLAIN_SHARE = 0.33  # text with so many English words is English, unless a part of it is in another language
 _FEW_WORDS = 6
 _ENOUGH_WORDS = 15  # from here on CLD2 is seldom wrong
 _SAMPLE = 1500  # characters
@@ -52,7 +52,7 @@ def _with_role_rules() -> list[str]:
 
 def _is_plainly_english(steps: Sequence[str], words: Set[str]) -> bool:
     """A short cut for the commonest case, which loads no other list."""
-    if len(words) < _ENOUGH_WORDS or len(words & load("en").vocabulary) < _PLAIN_SHARE * len(words):
+    if len(words & load("en").vocabulary) < _PLAIN_SHARE * len(words) + 2:
         return False
     return all(" the " in step or " and " in step or len(step) < 30 or _is_english(step) for step in steps)
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pipeline.measures.languages.numerals import numerals
 from pipeline.measures.languages.phrases import Phrase, Phrases, expand, to_phrase
-from pipeline.measures.text import fold, plain_words, tokenize
+from pipeline.measures.text import FRACTIONS, fold, plain_words, tokenize
 
 FOLDER = Path(__file__).parent
 COMMON = "common"  # signs and loan words, which are part of every language
@@ -63,6 +63,17 @@ class Count(NamedTuple):
     is_share: bool = False  # "quarters", which a number before it counts
     is_offset: bool = False  # it adds to the number after it
     upper: float | None = None
+
+
+class Plain(NamedTuple):
+    """The words of a plain time, such as "about 10 to 15 minutes", and those that keep it from being one."""
+
+    units: dict[str, str]
+    to: frozenset[str]
+    about: frozenset[str]
+    joints: frozenset[str]  # the word after one of these decides
+    leads: frozenset[str]  # shortly before it
+    sequels: frozenset[str]  # just after it
 
 
 def _count(key: str) -> Count:
@@ -221,6 +232,12 @@ class Language:
         return {key: Phrases(values) for key, values in lists.items()}
 
     @cached_property
+    def look_ups(self) -> tuple[dict[str, Phrases[bool]], dict[str, Any], dict[str, Any]]:
+        """`grammar`, and the first and the last words of each of its lists, which settle most look-ups."""
+        lists = self.grammar.items()
+        return self.grammar, {key: t.by_first for key, t in lists}, {key: t.by_last for key, t in lists}
+
+    @cached_property
     def numbers(self) -> Phrases[Count]:
         spelt = numerals(self.code) if self.is_listed else []
         if self._clitics:  # as `tokens` cuts the "and" off "and-twenty"
@@ -270,7 +287,7 @@ class Language:
         """The words at which a measure can start."""
         grammar = [self.grammar[key] for key in ("gas", "thermostat", "degrees")]
         tables: list[Phrases[Any]] = [self.numbers, self.ordinals, self.units, self.levels, self.states, *grammar]
-        return frozenset(word for table in tables for word in table.by_first)
+        return frozenset(FRACTIONS).union(*(table.by_first for table in tables))
 
     @cached_property
     def triggers(self) -> frozenset[str]:
@@ -281,6 +298,10 @@ class Language:
         alone = {phrase[0] for phrase in phrases if len(phrase) == 1} | self.levels.by_first.keys()
         words = [self.key_word(p) for p in phrases if len(p) == 1 or alone.isdisjoint(p)]
         return frozenset(word for word in words if len(word) > 1 or not word.isascii())  # a letter needs a figure
+
+    @cached_property
+    def level_words(self) -> frozenset[str]:
+        return frozenset(self.levels.by_first)
 
     @cached_property
     def level_nouns(self) -> frozenset[str]:
@@ -302,10 +323,17 @@ class Language:
 
     @cached_property
     def number_joints(self) -> frozenset[str]:
-        """The words with which a number can go on."""
+        """The words and signs with which a number can go on."""
         keys = ("and", "and_a_half", "and_a_quarter", "and_a_third", "point", "tolerance")
         shares = (phrase[0] for phrase, count in self.numbers.values.items() if count.is_share)
-        return frozenset(shares).union(*(self.grammar[key].by_first for key in keys))
+        return frozenset({*shares, *FRACTIONS, "-", "+", "&"}).union(*(self.grammar[key].by_first for key in keys))
+
+    @cached_property
+    def time_joints(self) -> frozenset[str]:
+        """The words and signs with which a time can go on after its unit."""
+        keys = ("less", "to", "or", "linking", "unit_then_number")
+        tables: list[Phrases[Any]] = [self.numbers, self.bounds, *(self.grammar[key] for key in keys)]
+        return self.number_joints.union(",/", *(table.by_first for table in tables))
 
     @cached_property
     def figure_words(self) -> frozenset[str]:
@@ -313,6 +341,50 @@ class Language:
         tables: list[Phrases[Any]] = [self.numbers, self.units, self.scales, self.bounds]
         tables += [self.grammar[key] for key in ("to", "and", "or", "of", "of_a", "degrees", "minus", "gas")]
         return frozenset("/").union(*(table.by_first for table in tables), *(table.by_last for table in tables))
+
+    @cached_property
+    def counting_words(self) -> frozenset[str]:
+        """The last word of each number and unit."""
+        return frozenset({*self.numbers.by_last, *self.units.by_last})
+
+    @cached_property
+    def before_measures(self) -> frozenset[str]:
+        """The words that can bear on the figure after them. Past any other, no look-up is needed."""
+        keys = ("about", "between", "padding", "tolerance", "ordinal_mark")
+        tables: list[Phrases[Any]] = [self.bounds, self.per, *(self.grammar[key] for key in keys)]
+        return frozenset().union(*(table.by_last for table in tables))
+
+    @cached_property
+    def plain(self) -> Plain:
+        def firsts(*keys: str) -> set[str]:
+            return {word for key in keys for word in self.grammar[key].by_first}
+
+        def single(key: str) -> frozenset[str]:
+            return frozenset(phrase[0] for phrase in self.grammar[key].values if len(phrase) == 1)
+
+        odd = firsts("short_unit", "also_ordinal") | {phrase[0] for phrase in self.units.values if len(phrase) > 1}
+        units = {p[0]: u.name for p, u in self.units.values.items() if u.name in ("second", "minute") and not u.alone}
+        joints = single("and") | single("or") | {","}
+        endings = ("or_so", "or_more", "or_less", "and_a_half", "and_a_quarter", "and_a_third")
+        sequels = {word for key in endings for phrase in self.grammar[key].values for word in phrase[:2]}
+        sequels |= {*self.after_measures, *self.time_joints, *self.units.by_first, *firsts("not_time", "tolerance")}
+        keys = ("about", "between", "padding", "tolerance", "ordinal_mark", "label")
+        leads = {word for key in keys for word in self.grammar[key].by_last} | {*self.per.by_last, *self.units.by_last}
+        return Plain(
+            {word: name for word, name in units.items() if word not in odd} if self.has_role_rules else {},
+            single("to"),
+            single("about") - single("tolerance") - self.numbers.by_first.keys(),
+            joints,
+            frozenset(leads | (self.numbers.by_last.keys() - firsts("article"))),
+            frozenset(sequels),
+        )
+
+    @cached_property
+    def after_measures(self) -> frozenset[str]:
+        """Likewise for the words after a measure."""
+        keys = ("and", "or", "linking", "during", "padding", "per_weight", "or_so", "or_more", "or_less", "keeps_up_to")
+        tables: list[Phrases[Any]] = [self.bounds, self.per, *(self.grammar[key] for key in keys)]
+        return frozenset(",(-").union(*(table.by_first for table in tables))
 
     @cached_property
     def oven_kinds(self) -> frozenset[str]:
