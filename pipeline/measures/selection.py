@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pipeline.measures.amounts import SECONDS
 from pipeline.measures.durations import read_duration, read_plain
 from pipeline.measures.edges import are_joined, is_unread_clock, unread_figure, whole_figure
+from pipeline.measures.flags import add_flags
 from pipeline.measures.guesses import guess_roles
 from pipeline.measures.levels import read_level, read_state
 from pipeline.measures.numbers import FIGURE_STARTS, Number, read_number
@@ -43,6 +44,7 @@ def select(steps: Sequence[str], title: str | None = None, language: str | None 
             add_roles(recipe, index, s, found.spans)
         else:
             guess_roles(s, found.spans)
+        add_flags(s, found.spans)
         edges = recipe.origin(*recipe.spans[index])
         for span in found.spans:
             proposals.append(Proposal(to_measure(recipe, s, span), edges, span.keep, _CONFIDENCE[span.doubt]))

@@ -192,7 +192,7 @@ def _add_restatements(s: Sentence, span: Span) -> None:
         ahead = range(other.end, min(other.end + 7, s.size)) if not s.language.oven_kinds.isdisjoint(s.words) else ()
         fan_after = (not span.unit or other.unit in (None, span.unit)) and any(_skip_oven_kind(s, n) > n for n in ahead)
         is_signed = s.words[at - 1] == "-" and s.touches(at) and (not s.touches(at - 1) or s.words[at - 2] in "(/")
-        if is_signed and (span.low or 0) < 33:
+        if (is_signed or s.starts("below_zero", other.end)) and (span.low or 0) < 33:
             other = other._replace(low=-other.low, high=-other.low if other.low == other.high else other.high)
         if not _restates(span, other, fan or fan_after, signs and s.is_gap(other.end)):
             break

@@ -387,6 +387,12 @@ class Language:
         return frozenset(",(-").union(*(table.by_first for table in tables))
 
     @cached_property
+    def flag_words(self) -> frozenset[str]:
+        """A sentence with none of these flags no time."""
+        lists = (self.grammar[key] for key in ("meanwhile", "while_it", "in_all", "preheating"))
+        return frozenset(self.key_word(phrase) for table in lists for phrase in table.values)
+
+    @cached_property
     def oven_kinds(self) -> frozenset[str]:
         return frozenset().union(*(self.grammar[key].by_first for key in ("fan", "conventional", "plain_oven")))
 
