@@ -92,7 +92,7 @@ def blocks_of(root: "LexborNode") -> Iterator[Block]:
     """Blank ones too, with their white space as it is stored."""
     parts: list[str] = []
     nodes: list[LexborNode] = []
-    ahead: list[LexborNode | None] = list(root.iter(include_text=True))[::-1]  # None: a block ends
+    ahead: list[LexborNode | None] = [*reversed(list(root.iter(include_text=True)))]  # None: a block ends
     while ahead:
         node = ahead.pop()
         if node is not None and node.is_text_node:

@@ -23,6 +23,7 @@ _WITH_COLON = (
 _FACT = re.compile(rf"\b(?:({_LABEL})\b ?:?|({_WITH_COLON}) ?:) *", re.IGNORECASE)
 _FIGURE = re.compile(r"(?:about |approx\.? |ca\.? |~)?[\d¼½¾]|PT\d", re.IGNORECASE)
 _BULLET = re.compile(r"^[-*•‣▢□☐◦·+] *(?=[^\d\s]|\d.*\w)")
+_SPOKEN_UNIT = re.compile(r"(?<=minutes) mins\b|(?<=hours) hrs\b|(?<=hour) hr\b")  # once for screen readers
 _INLINE_HEADING = re.compile(r"([^:：]{2,30})[:：] *(\S.*)")
 
 
@@ -55,6 +56,10 @@ def has_parts(lines: Sequence[Line]) -> bool:
     sections = [_section(line.text)[0] for line in filled]
     if not filled or filled[0].level == 1 or {"ingredients", "method"} <= set(sections):
         return bool(filled)
+    # A page's chatter may stand above the recipe, but a method has no list of times or ingredients above a heading.
+    above = [line.text for line in filled[: sections.index("method")]] if "method" in sections else []
+    if len(time_fields(facts_in(above))) >= 2 or sum(map(_is_listed, above)) >= 2:
+        return True
     opening: list[str] = []  # what stands above the first instruction
     for line, section in zip(filled, sections, strict=True):
         text = _BULLET.sub("", line.text)
@@ -89,7 +94,7 @@ def facts_in(lines: Sequence[str]) -> Fields:
         for label, value in _facts(line).items():
             value = value or (below if _FIGURE.match(below) and len(below) <= 40 else "")
             if value:
-                facts.setdefault(label, value)
+                facts.setdefault(label, _SPOKEN_UNIT.sub("", value))
     return facts
 
 
@@ -99,6 +104,7 @@ def _facts(line: str) -> dict[str, str]:
         return {}
     _, *parts = _FACT.split(line)
     facts = {(a or b).lower(): value.strip(" |·•,;") for a, b, value in zip(*[iter(parts)] * 3, strict=True)}
+    facts = {"prep" if label == "préparation" else label: value for label, value in facts.items()}
     # `Cook time will vary`, `Serves well with rice` and `Prep: heat the oven` are sentences.
     is_text = {label: ":" in line and not time_fields([label]) and len(value) <= 100 for label, value in facts.items()}
     return facts if all(not value or _FIGURE.match(value) or is_text[label] for label, value in facts.items()) else {}

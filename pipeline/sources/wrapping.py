@@ -18,6 +18,7 @@ _WIDTHS = range(30, 121)  # at which text is wrapped, in characters
 
 def unwrapped(lines: Sequence[str], wrapped: bool = False) -> list[str]:
     """Trimmed lines, where a blank one ends a paragraph, as steps. `wrapped` says that the format always wraps."""
+    typed, lines = lines, [line.replace("\xa0", " ") for line in lines]
     lengths = sorted(filter(None, map(len, lines)), reverse=True)
     # A long link cannot be wrapped, so a few lines may be longer.
     width = next((length for length in lengths[: len(lengths) // 8 + 1] if length in _WIDTHS), 0)
@@ -36,9 +37,9 @@ def unwrapped(lines: Sequence[str], wrapped: bool = False) -> list[str]:
             continue
         fills = wrapped and before and not _starts_item(line) and _is_full(before, line, width)
         if certain[at] or (fills and (by_paragraphs or (closes[at] and not ends_sentence(before)))):
-            steps[-1].append(line if re.search(r"\d[-–]$", before[-2:]) else f" {line}")
+            steps[-1].append(typed[at] if re.search(r"\d[-–]$", before[-2:]) else f" {typed[at]}")
         else:
-            steps.append([line])
+            steps.append([typed[at]])
     return ["".join(step) for step in steps]
 
 

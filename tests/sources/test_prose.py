@@ -34,14 +34,17 @@ def pasted(text):
         "# Roast Squash\n\n- **Prep time:** 10 mins\n- **Cook time:** 20 mins\n\n## Ingredients\n\n- 1 squash\n\n"
         "## Method\n\n### The oven\n\n1. Heat the oven to **220°C**.\n2. Roast the [squash](x.md) for 20\n   minutes, "
         "until soft. ![2 hours](x.png)\n\n## Tips\n\nKeeps for 3 days.",
+        "Roast Squash\nJump to Recipe\n4.8 from 12 votes\nIt is ready in 30 minutes.\nPrep Time 10 mins\n"
+        f"Cook Time 20 mins\nIngredients 1x2x3x\n{LIST}\nInstructions\n{HEAT}\n{ROAST}\nNutrition\nCalories: 120",
+        f"Roast Squash\nPréparation : 10 mins\nCuisson : 20 mins\nPréparation\n{HEAT}\n{ROAST}",
         f"---\ntitle: Roast Squash\nprep_time: 10 mins\ncook_time: 20 mins\n---\n{HEAT}\n{ROAST}",
         f"Roast Squash\n===\n\nPrep time: 10 mins\nCook time: 20 mins\n\n---\n\n"
         f"- 1 squash\n- 2 tbsp oil\n\n---\n\n{HEAT}\n\n{ROAST}",
     ],
 )
-@pytest.mark.parametrize("ending", ["\n", "\r\n"])
-def test_the_title_times_and_ingredients_are_not_steps(text, ending):
-    (record,) = pasted(text.replace("\n", ending))
+@pytest.mark.parametrize("change", [("\n", "\n"), ("\n", "\r\n"), (" Time", "\xa0Time"), ("2. ", "2.\xa0")])
+def test_the_title_times_and_ingredients_are_not_steps(text, change):
+    (record,) = pasted(text.replace(*change))
     assert (record.title, record.steps, record.declared) == ("Roast Squash", METHOD, ("10 mins", "20 mins", None))
 
 

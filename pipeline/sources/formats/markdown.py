@@ -10,7 +10,8 @@ from pipeline.sources.outline import Line
 
 _SIGNS = re.compile(r"^#{1,6} +\S|\*\*\w[^*\n]*\*\*|^(?:===+|---+) *$", re.MULTILINE)
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
-_TIMES = re.compile(r"(?<=\d)\*(?=\d)")  # 2*10 minutes
+# Signs that are text: `2*10 minutes`, and a bracket that opens no link, whose end the parser would search far for.
+_LITERAL = re.compile(r"(?<=\d)\*(?=\d)|(?<!\\)\[(?!!\[|[^\[\]]{0,300}\])")
 
 
 def looks_like_markdown(text: str) -> bool:
@@ -27,7 +28,7 @@ def _parser() -> Any:
 def markdown_lines(text: str) -> list[Line]:
     lines: list[Line] = []
     level = items = 0
-    for token in _parser().parse(_TIMES.sub(r"\\*", text)):
+    for token in _parser().parse(_LITERAL.sub(r"\\\g<0>", text)):
         if token.type == "heading_open":
             level = int(token.tag[1])
         elif token.type.startswith("list_item"):

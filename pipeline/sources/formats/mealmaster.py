@@ -29,7 +29,7 @@ def read_mealmaster(lines: Iterable[tuple[int, str | None]], options: ReadOption
     size = 0
     for _, line in lines:
         size += limits.RECORD_SIZE if line is None else len(line)
-        line = (line or "").rstrip().rstrip("\x1a").expandtabs()
+        line = (line or "").rstrip().rstrip("\x1a").replace("\xa0", " ").expandtabs()
         starts = _START.match(line)
         if recipe is not None and (starts or _END.fullmatch(line.strip())):
             yield _entry(recipe, size, options)

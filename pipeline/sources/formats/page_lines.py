@@ -11,7 +11,7 @@ from pipeline.sources.outline import facts_in
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
-_SPACE = re.compile(r"[ \t\r\n\f]+")
+_SPACE = re.compile(r"[ \t\r\n\f\xa0]+")
 _BOLD = 7  # the level of a line that is all in bold
 
 

@@ -39,7 +39,7 @@ def read_prose(text: str, options: ReadOptions, is_markdown: bool = False) -> li
     lines = _lines(text, is_markdown)
     if fields or has_parts(lines):
         return [_entry(fields, outline, options) for outline in outlines(lines)]
-    return [entry_from({"directions": unwrapped([line.text for line in _lines(text, None)])}, options, is_clean=True)]
+    return [entry_from({"directions": unwrapped(_as_typed(text))}, options, is_clean=True)]
 
 
 def find_recipes(text: str, options: ReadOptions, is_markdown: bool) -> list[Entry]:
@@ -67,13 +67,17 @@ def _tidied(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
 
 
-def _lines(text: str, is_markdown: bool | None) -> list[Line]:
-    """None: leave it as it is, even where it looks like Markdown."""
+def _lines(text: str, is_markdown: bool) -> list[Line]:
     if text.count("\n") > limits.LINES:
         raise Unreadable(f"the text has more than the limit of {limits.LINES:,} lines")
-    if is_markdown or (is_markdown is not None and markdown.looks_like_markdown(text)):
+    text = text.replace("\xa0", " ")  # text copied from a page is full of no-break spaces
+    if is_markdown or markdown.looks_like_markdown(text):
         return markdown.markdown_lines(text)
-    return [Line(line.strip()) for line in real_breaks(strip_markup(text)).split("\n")]
+    return [Line(line) for line in _as_typed(text)]
+
+
+def _as_typed(text: str) -> list[str]:
+    return [line.strip() for line in real_breaks(strip_markup(text)).split("\n")]
 
 
 def _entry(front: Fields, outline: Outline, options: ReadOptions) -> Entry:

@@ -41,7 +41,7 @@ def read_xml(text: TextIO, options: ReadOptions) -> Iterator[Entry]:
     from defusedxml.ElementTree import ParseError, iterparse
 
     feed, opened, found = _Feed(text), [], False
-    recipe = None
+    recipe: Any = None
     try:
         for event, element in iterparse(feed, ("start", "end")):
             if event == "start":

@@ -18,13 +18,14 @@ _FRONT_MATTER = re.compile(
 _RECIPE_KEY = re.compile(
     r"^[ -]*(?:\w*ingredients?|directions|\w*instructions|method) ?:", re.IGNORECASE | re.MULTILINE
 )
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _OTHER = "YAML that is not a recipe file"
 _COMMAND_KEYS = frozenset({"run", "uses", "script", "command", "commands", "args", "task", "bash", "template"})
 
 
 def read_yaml(text: str, options: ReadOptions) -> list[Entry]:
     try:
-        documents = [document for document in _documents(text) if document]
+        documents = [document for document in _documents(_FENCE.sub("", text)) if document]
     except _Invalid as problem:
         if _RECIPE_KEY.search(text):
             raise
