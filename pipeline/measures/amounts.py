@@ -42,7 +42,7 @@ def read_amount(s: Sentence, number: Number) -> Amount | None:
             return Amount(end, int(number.value) * 60 + 30, _SIXTIETHS[name])
         if _may_be_no_decimal(written, name):
             return None
-    return _with_parts(s, Amount(end, number.value * size, name, number.approximate))
+    return _with_parts(s, Amount(end, number.value * size, name, number.approximate), size)
 
 
 def read_alone(s: Sentence, i: int) -> Amount | None:
@@ -52,8 +52,10 @@ def read_alone(s: Sentence, i: int) -> Amount | None:
         return None
     end, (name, size, alone) = unit
     if alone or (any(s.starts(key, end) for key, _ in PARTS) and not s.starts("short_unit", i)):
-        return _with_parts(s, Amount(end, size, name))
-    longer = _with_parts(s, Amount(end, size, name)) if s.starts("bare_hour", i) and s.starts("and", end) else None
+        return _with_parts(s, Amount(end, size, name), size)
+    longer = (
+        _with_parts(s, Amount(end, size, name), size) if s.starts("bare_hour", i) and s.starts("and", end) else None
+    )
     return longer if longer and longer.end > end else None
 
 
@@ -102,7 +104,8 @@ def goes_on(s: Sentence, end: int) -> bool:
     return s.words[end] in s.language.time_joints or s.words[end][:1].isdigit()
 
 
-def _with_parts(s: Sentence, whole: Amount) -> Amount:
+def _with_parts(s: Sentence, whole: Amount, size: float) -> Amount:
+    """`size` is that of the unit as it is written. Each part's is smaller, so there are few."""
     value, words = whole.value or 0, s.words
     if not goes_on(s, whole.end) or (words[whole.end] == "," and words[whole.end + 1].isalpha()):
         return whole
@@ -122,13 +125,17 @@ def _with_parts(s: Sentence, whole: Amount) -> Amount:
         return whole._replace(end=at + 1)
     number = read_number(s, at)
     if number is None:
-        return _plus(s, whole, read_alone(s, at) if at > whole.end else None) or whole
+        alone = s.language.units.at(words, at) if at > whole.end else None
+        return (alone and _is_smaller(alone[1], whole, size) and _plus(s, whole, read_alone(s, at))) or whole
     if number.value is None or number.value >= 60 or s.starts("degrees", number.end):
         return whole
     if unit := unit_after(s, number):
-        is_smaller = SECONDS[unit[2].name] * unit[2].size < SECONDS[whole.unit]
-        return (is_smaller and _plus(s, whole, read_amount(s, number))) or whole
+        return (_is_smaller(unit[2], whole, size) and _plus(s, whole, read_amount(s, number))) or whole
     return _with_bare_part(s, whole, at, number) if words[whole.end] != "," else whole
+
+
+def _is_smaller(unit: Unit, whole: Amount, size: float) -> bool:
+    return SECONDS[unit.name] * unit.size < SECONDS[whole.unit] * min(size, 1)
 
 
 def _counts_something(s: Sentence, share: Number) -> bool:

@@ -1,14 +1,33 @@
-"""Flag a time as `meanwhile`, `restated` or `preheat` where the words of its sentence say so."""
+"""Flag a time as `meanwhile`, `restated`, `preheat` or a second method's, where words alone say so."""
+
+import re
 
 from pipeline.measures.amounts import SECONDS
+from pipeline.measures.recipe import Recipe
 from pipeline.measures.sentences import Sentence, Span
+from pipeline.measures.text import fold
 from pipeline.measures.types import TIMER_ROLES
 
 _ACTS = frozenset({"cook", "wait", "prep", "move", "then"})
+_DEVICES = frozenset({"appliance", "oven", "grill", "pan", "flame"})
+_HEADING = re.compile(r"[^\d.,:：]{2,40}(?=[:：])")
 _REACH = 16  # tokens between a verb and its time
 
 
-def add_flags(s: Sentence, spans: list[Span]) -> None:
+def other_methods(recipe: Recipe) -> set[int]:
+    """Of the steps that open with the name of a device, as "Pressure cooker:" does, those that name a second one."""
+    headed = [(n, found[0]) for n, step in enumerate(recipe.steps) if (found := _HEADING.match(step))]
+    named = []
+    for step, heading in headed if len(headed) > 1 else ():
+        tags = frozenset().union(*Sentence(step, 0, heading, fold(heading), recipe.language).tags)
+        if not tags.isdisjoint(_DEVICES) and tags.isdisjoint(("preheat", "move", "make")):
+            named.append((step, fold(heading)))
+    return {step for step, heading in named[1:] if heading != named[0][1]}
+
+
+def add_flags(s: Sentence, spans: list[Span], is_other_method: bool) -> None:
+    for span in spans if is_other_method else ():
+        span.flags += ["alternative"] * (span.role in TIMER_ROLES)
     if s.language.flag_words.isdisjoint(s.words):
         return
     previous = None

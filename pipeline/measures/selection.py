@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pipeline.measures.amounts import SECONDS
 from pipeline.measures.durations import read_duration, read_plain
 from pipeline.measures.edges import are_joined, is_unread_clock, unread_figure, whole_figure
-from pipeline.measures.flags import add_flags
+from pipeline.measures.flags import add_flags, other_methods
 from pipeline.measures.guesses import guess_roles
 from pipeline.measures.levels import read_level, read_state
 from pipeline.measures.numbers import FIGURE_STARTS, Number, read_number
@@ -36,6 +36,7 @@ def select(steps: Sequence[str], title: str | None = None, language: str | None 
     """Propose every span that may be a measure. `language` only breaks ties on very short text."""
     recipe = Recipe(steps, title, language)
     proposals, strays, unread = [], [], []
+    methods = other_methods(recipe)
     for index, s in recipe.candidates():
         found = find_spans(s)
         if not any(found):
@@ -44,7 +45,7 @@ def select(steps: Sequence[str], title: str | None = None, language: str | None 
             add_roles(recipe, index, s, found.spans)
         else:
             guess_roles(s, found.spans)
-        add_flags(s, found.spans)
+        add_flags(s, found.spans, s.step in methods)
         edges = recipe.origin(*recipe.spans[index])
         for span in found.spans:
             proposals.append(Proposal(to_measure(recipe, s, span), edges, span.keep, _CONFIDENCE[span.doubt]))

@@ -189,7 +189,8 @@ def _add_restatements(s: Sentence, span: Span) -> None:
             not other.marked and (s.starts("to", other.end) or s.language.units.at(s.words, other.end))
         ):
             break
-        ahead = range(other.end, min(other.end + 7, s.size)) if not s.language.oven_kinds.isdisjoint(s.words) else ()
+        ahead = range(other.end, min(other.end + 7, s.size))
+        ahead = range(0) if s.language.oven_kinds.isdisjoint(s.words[other.end : other.end + 7]) else ahead
         fan_after = (not span.unit or other.unit in (None, span.unit)) and any(_skip_oven_kind(s, n) > n for n in ahead)
         is_signed = s.words[at - 1] == "-" and s.touches(at) and (not s.touches(at - 1) or s.words[at - 2] in "(/")
         if (is_signed or s.starts("below_zero", other.end)) and (span.low or 0) < 33:

@@ -12,11 +12,12 @@ _SAME = 8  # degrees Celsius by which cooks round a conversion
 
 def written(s: Sentence, span: Span, unit: str) -> tuple[Written, ...]:
     """`unit` is that of the first figure."""
-    if not span.restated and s.language.oven_kinds.isdisjoint(s.words):
+    names_kind = not s.language.oven_kinds.isdisjoint(s.words[max(span.start - 2 * _BEFORE, 0) : span.end + _BEFORE])
+    if not span.restated and not names_kind:
         return (_as_written(span.low, span.high, unit, None),)
     start, end, value, *_ = span.figure or (span.start, span.end, span.low or span.high or 0)
     figures = [Figure(start, end, value, value, unit), *(_with_unit(other, value, unit) for other in span.restated)]
-    modes = _modes(s, figures) if not s.language.oven_kinds.isdisjoint(s.words) else {}
+    modes = _modes(s, figures) if names_kind else {}
     ends = [(span.low, span.high)]
     for other in figures[1:]:
         low, high = sorted((other.low, other.high))

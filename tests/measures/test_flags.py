@@ -31,3 +31,16 @@ FLAGS = {
 def test_flags(step, expected):
     times = [p.measure for p in select([step]).proposals if p.measure.kind == "duration"]
     assert [" ".join(flag for flag in m.flags if flag != "approximate") for m in times] == expected
+
+
+@pytest.mark.parametrize(
+    ("headings", "expected"),
+    [
+        (("Oven", "Air fryer"), [(), ("alternative",)]),
+        (("Oven", "Oven"), [(), ()]),
+        (("For the sauce", "For the fish"), [(), ()]),
+    ],
+)
+def test_a_second_method(headings, expected):
+    steps = [f"{heading}: cook it for 20 minutes." for heading in headings]
+    assert [p.measure.flags for p in select(steps).proposals] == expected

@@ -133,6 +133,11 @@ def operations(step):
         "1 h ",
         "a ",
         "dann 5 Min. ",
+        "час и ",
+        "und 4 Viertelstunden ",
+        "1/0 minutes and ",
+        "1Â½ ",
+        "煮5分钟",
     ],
 )
 def test_work_grows_linearly(piece):

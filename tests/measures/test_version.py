@@ -7,20 +7,30 @@ import hashlib
 import json
 import re
 import tomllib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from pipeline.measures import select, version
+from pipeline.measures import kitchen, select, version
 from pipeline.measures.languages.wordlists import FOLDER
 
 HERE = Path(__file__).parent
 FIXED_SET, PINNED = HERE / "fixed_set.txt", HERE / "fixed_set.json"
 
 
+def said_of(title, steps):
+    """The selection, and the columns that follow from it where each cook time runs at the oven's last setting."""
+    selection, measures, oven = select(steps, title), [], None
+    for m in (p.measure for p in selection.proposals if p.keep):
+        oven = len(measures) if m.role == "oven" else oven
+        measures.append(replace(m, heat=oven) if m.role == "cook" else m)
+    in_oven = {index for index, m in enumerate(measures) if m.heat is not None}
+    return selection, kitchen.work_out(steps, selection.language, measures, in_oven, not selection.unread)
+
+
 def results():
     """A digest of all that the rules say about each recipe of the set. Blank lines part the recipes."""
     recipes = [recipe.splitlines() for recipe in FIXED_SET.read_text("utf-8").strip().split("\n\n")]
-    said = json.dumps([asdict(select(steps, title)) for title, *steps in recipes], sort_keys=True)
+    said = json.dumps([said_of(title, steps) for title, *steps in recipes], sort_keys=True, default=asdict)
     return hashlib.sha256(said.encode()).hexdigest()[:16]
 
 

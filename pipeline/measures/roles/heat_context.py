@@ -108,7 +108,7 @@ class Level(_Heat):
 
     def _nearest_device(self) -> str:
         """The nearest in the sentence. Empty where there is none."""
-        named = set(filter(None, map(_device, self.s.tags)))
+        named = set(filter(None, map(_device, self.s.cues_after(self.span.start - 60, 120))))
         if named <= {"stovetop"}:  # most name a pan or nothing
             return "stovetop" if named else ""
         for device in filter(None, map(_device, self._nearest())):
@@ -255,6 +255,7 @@ class Degrees(_Heat):
         return (has_other and self.last_device(bakes=self.heat > 140)) or "oven"
 
     def is_oil_waiting(self) -> bool:
-        tags = frozenset().union(*self.recipe.sentence(self.index - 1).tags) if self.index else frozenset()
-        is_heated = any("cook" in own for own in self.s.tags)
+        last = self.recipe.sentence(self.index - 1) if self.index else None
+        tags = frozenset().union(*last.cues_before(last.size)) if last else frozenset()
+        is_heated = self.near("cook", 60, 60)
         return "oil" in tags and tags.isdisjoint(("oven", "bake", "grill", "appliance")) and is_heated
