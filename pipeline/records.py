@@ -1,6 +1,6 @@
 """One input record, whatever shape it was stored in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -19,6 +19,7 @@ class Record:
     kept: tuple[tuple[str, str | None], ...] = ()  # the fields that --keep names
     own_id: bool = False  # the id is from a field, and not made from the file's name
     lacks: tuple[str, ...] = ()  # of the fields that --id-field, --steps-field and --keep name
+    place: str | None = field(default=None, compare=False)  # in its file, where known: `line 7`
 
 
 @dataclass(frozen=True, slots=True)

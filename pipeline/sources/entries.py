@@ -15,10 +15,11 @@ class Entry(NamedTuple):
     kept: tuple[tuple[str, str | None], ...] = ()
     lacks: tuple[str, ...] = ()
     is_stub: bool = False  # a schema.org Recipe that holds only a rating
+    place: str | None = None
 
     def at(self, place: str) -> "Entry":
-        """Says where an error is."""
-        return self._replace(error=f"{place}: {self.error}") if self.error else self
+        """Says where the record is, in its error too."""
+        return self._replace(place=place, error=self.error and f"{place}: {self.error}")
 
 
 class Unreadable(Exception):

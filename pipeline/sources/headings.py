@@ -38,7 +38,8 @@ _OTHER = (
     r"|sugerencias?|comentarios|dicas?|consigli|opmerkingen|notities|näringsvärde|næringsindhold|uwag[ai]|poznámky"
     r"|примечани[ея]|советы?"
 )
-_AFTER = r"(?: ?[(（].{0,40}[)）]| (?:for|für|pour|para|per|voor|na|на) .{1,30}|(?: *(?:[\d./½]+ ?[x×]|us|customary|metric|imperial))+)?"
+_SWITCHES = r"(?: *(?:[\d./½]++ ?[x×]|us|customary|metric|imperial))+"  # the buttons beside a page's heading
+_AFTER = rf"(?: ?[(（].{{0,40}}[)）]| (?:for|für|pour|para|per|voor|na|на) .{{1,30}}|{_SWITCHES})?"
 _SECTION = re.compile(
     rf"[\W\d_]{{0,6}}(?:(?P<method>{_METHOD})|(?P<ingredients>(?:{_INGREDIENTS}){_AFTER})|(?P<other>{_OTHER}))[\W_]*",
     re.IGNORECASE,

@@ -79,7 +79,9 @@ def has_parts(lines: Sequence[Line]) -> bool:
 def _is_title(line: str) -> bool:
     if len(line) > 100 or line.endswith((".", ":", "。")) or _facts(line) or headings.starts_step(line):
         return False
-    return not (headings.is_order(line) and (len(line.split()) > 3 or re.search(r"\d", line)) and _is_plain_case(line))
+    # `Roast squash with lentils` is a dish, and `Roast the squash` an instruction.
+    is_worded = re.search(r"\d|\b(?:the|a|it|them|until|into|overnight)\b", line, re.IGNORECASE)
+    return not (headings.is_order(line) and is_worded and _is_plain_case(line))
 
 
 def _is_plain_case(line: str) -> bool:

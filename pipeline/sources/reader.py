@@ -195,7 +195,7 @@ def _to_the_fault(entries: Iterable[Entry]) -> Iterator[Entry]:
 def _record(entry: Entry, uri: str, index: int, default_id: str) -> Record:
     error = entry.error and valid_utf8(entry.error)
     content = (entry.title, entry.language, entry.url, entry.steps, entry.text, error, entry.declared, entry.kept)
-    return Record(uri, index, entry.id or default_id, *content, bool(entry.id), entry.lacks)
+    return Record(uri, index, entry.id or default_id, *content, bool(entry.id), entry.lacks, entry.place)
 
 
 def _words(problem: Exception) -> str:

@@ -9,7 +9,7 @@ import pytest
 
 from pipeline.records import ReadOptions
 from pipeline.sources import records_from_value
-from tests.support.readers import RECIPE, STEPS, assert_outcomes, outcomes, parquet, read
+from tests.support.readers import LINE, RECIPE, STEPS, assert_outcomes, outcomes, parquet, read
 
 
 def parsed(value, **options):
@@ -97,3 +97,8 @@ def test_a_record_says_which_named_fields_it_lacks():
     assert outcomes(records) == ["ok", "ok"]
     assert [(r.id, r.own_id, r.lacks) for r in records] == [("a#0", False, ("sku", "how")), ("a#1", False, ("sku",))]
     assert_outcomes(parsed([RECIPE, {**RECIPE, "sku": 4}], id_field="sku"), ["'sku'", "ok"])
+
+
+def test_a_record_knows_its_line():
+    assert [record.place for record in read("steps\nBoil.\n\nPour.", "a.csv")] == ["line 2", "line 4"]
+    assert [record.place for record in read(f"{LINE}\n\n{LINE}", "a.jsonl")] == ["line 1", "line 3"]

@@ -160,3 +160,9 @@ def test_other_markdown_in_a_folder_is_skipped(text):
 def test_fill_reads_the_same_text_a_line_at_a_time():
     lines = ["# Tart", "Ingredients", "Method", "Roast for 2", "hours."]
     assert [record.text for record in read("\n".join(lines), "a.md", wants_text=True)] == lines
+
+
+@pytest.mark.parametrize("between", ["Directions", f"Ingredients\n{LIST}\nDirections", LIST])
+def test_a_title_may_start_with_a_cooks_verb(between):
+    (record,) = pasted(f"Roast squash with lentils\n\n{between}\n{HEAT}\n{ROAST}")
+    assert (record.title, record.steps) == ("Roast squash with lentils", METHOD)

@@ -48,7 +48,7 @@ def _read_line(line: str, number: int, options: ReadOptions) -> list[Entry]:
     except Unreadable as problem:
         return [Entry(error=f"line {number}: {problem}")]
     entries = [] if isinstance(value, list) and not _is_json_ld(value) else recipes_in(value, options)
-    return [entry.at(f"line {number}") if entry.error else entry for entry in entries or [why_not(value, options)]]
+    return [entry.at(f"line {number}") for entry in entries or [why_not(value, options)]]
 
 
 def _is_json_ld(nodes: list[object]) -> bool:
