@@ -3,10 +3,15 @@
 import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pipeline.cli.values import positive
+from pipeline.errors import UsageError
 from pipeline.settings import Settings
 from pipeline.tuning.options import GOING_ON_RATE, Tuning
+
+if TYPE_CHECKING:
+    from pipeline.tuning.lessons import Lesson
 
 COMMANDS = {
     "evaluate": ("Score the rules alone, and with the model.", "evaluate examples/labelled.jsonl"),
@@ -25,6 +30,7 @@ def add_train(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", nargs="+", metavar="LABELS", help="recipes (.jsonl), marked text (.txt), offsets (.tsv), or an OUT")
     add("-o", "--output", required=True, metavar="DIR")
+    add("--corrections", metavar="FILE", help="corrections to that OUT; implies --from default unless --base is given")
     add("--texts", nargs="+", default=[], metavar="INPUT", help="the recipes that offsets refer to")
     add("--from", dest="start_from", metavar="DIR|default", help="go on from a tagger, in place of a base")
     add(
@@ -34,7 +40,7 @@ def add_train(parser: ArgumentParser) -> None:
         metavar="LABELS",
         help="older labels, mixed in so that they are not forgotten",
     )
-    add("--base", default=Tuning.base, help="the encoder to tune (default: %(default)s)")
+    add("--base", help=f"the encoder to tune (default: {Tuning.base})")
     add("--layers", type=positive, default=Tuning.layers, help="how many of its layers to keep (default: %(default)s)")
     add("--learning-rate", type=float, help=f"default: {Tuning.learning_rate}, or {GOING_ON_RATE} with --from")
     add("--epochs", type=positive, default=Tuning.epochs, help="default: %(default)s")
@@ -53,10 +59,43 @@ def evaluate(arguments: Namespace, settings: Settings) -> None:
 
 
 def train(arguments: Namespace, settings: Settings) -> None:
+    lessons = _lessons(arguments.labels, settings.corrections) if settings.corrections else []
     from pipeline.tuning.train import train
 
-    rate = arguments.learning_rate or (GOING_ON_RATE if arguments.start_from else Tuning.learning_rate)
-    tuning = Tuning(arguments.base, arguments.layers, arguments.epochs, rate)
-    labels, rehearse = arguments.labels, arguments.rehearse
-    train(labels, arguments.texts, Path(arguments.output), tuning, arguments.start_from, rehearse, arguments.force)
-    print(f"Use it with --model {Path(arguments.output).absolute()}")
+    start_from = arguments.start_from or ("default" if lessons and not arguments.base else None)
+    rate = arguments.learning_rate or (GOING_ON_RATE if start_from else Tuning.learning_rate)
+    tuning, folder = (
+        Tuning(arguments.base or Tuning.base, arguments.layers, arguments.epochs, rate),
+        Path(arguments.output),
+    )
+    train(arguments.labels, arguments.texts, folder, tuning, start_from, arguments.rehearse, arguments.force, lessons)
+    if lessons:
+        _print_still_wrong(lessons, folder)
+    print(f"Use it with --model {folder.absolute()}")
+
+
+def _lessons(labels: list[str], file: str) -> list["Lesson"]:
+    from pipeline.cli.display import printable
+    from pipeline.tuning.labels import is_output
+    from pipeline.tuning.lessons import read_lessons
+
+    if not (outs := list(filter(is_output, labels))):
+        raise UsageError("--corrections needs the output of extract that it corrects: train OUT --corrections FILE.")
+    lessons, outcome = read_lessons(outs, file)
+    for misfit in outcome.reported():
+        print(printable(f"Check {misfit}"), flush=True)
+    if not lessons:
+        raise UsageError(f"No line of {file} changes a measure of {' or '.join(outs)}, so there is nothing to learn.")
+    return lessons
+
+
+def _print_still_wrong(lessons: list["Lesson"], folder: Path) -> None:
+    from pipeline.cli.display import printable
+    from pipeline.tuning.lessons import still_wrong
+
+    wrong, taught = still_wrong(lessons, folder), {line for lesson in lessons for line in lesson.revision.edits}
+    print(f"The new model gets {len(taught) - len(wrong):,} of {len(taught):,} corrections right.")
+    for line, why in wrong.items():
+        print(printable(f"Still wrong: {line}: {why}"))
+    if wrong:
+        print("Keep passing --corrections to extract for those.")

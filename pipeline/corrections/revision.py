@@ -28,7 +28,7 @@ class Revision:
     results: dict[str, Any]  # the columns that follow from the measures; empty where no line changes one
     edits: dict[Line, Edit]  # of the lines that change something
     problems: dict[Line, str]
-    struck: list[Place]  # what the role none names
+    places: dict[Line, Place]  # of the lines that fit
 
 
 def revise(row: Mapping[str, Any], lines: Sequence[Line]) -> Revision:
@@ -72,7 +72,7 @@ class _Reviser:
         edits = {line: edit for line, (measure, edit) in named.items() if self._is_change(measure, edit)}
         struck = [_place(measure) for measure, edit in named.values() if edit.get("role") == NONE]
         results = self._results(after, struck) if edits else {}
-        return Revision(results, edits, self._problems, struck)
+        return Revision(results, edits, self._problems, {line: _place(named[line][0]) for line in named})
 
     @contextmanager
     def _reporting(self, *lines: Line) -> Iterator[None]:

@@ -43,9 +43,13 @@ class Labelled:
     exhaustive: bool = True  # what has no label is no measure
 
 
+def is_output(name: str | Path) -> bool:
+    return "://" in str(name) or Path(name).is_dir()
+
+
 def read_labels(name: str | Path, texts: dict[str, Record] | None = None) -> list[Labelled]:
     path = Path(name)
-    if "://" in str(name) or path.is_dir():
+    if is_output(name):
         recipes = from_output(str(name))
     elif not path.is_file():
         raise UsageError(f"{path} is neither a file of labels nor an output of extract.")

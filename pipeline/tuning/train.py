@@ -5,7 +5,7 @@ import random
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from itertools import cycle, islice
 from pathlib import Path
@@ -20,15 +20,19 @@ from pipeline.model.locate import Model, fetch_config, fetch_tokenizer, find_nam
 from pipeline.runtime.start import quiet_libraries
 from pipeline.tagging.tokens import Tokenizer, Tokens
 from pipeline.tuning import calibration
-from pipeline.tuning.examples import by_step, make_example
+from pipeline.tuning.examples import Example, by_step, make_example
 from pipeline.tuning.fit import Learner
-from pipeline.tuning.labels import Labelled, read_labels, read_texts
+from pipeline.tuning.labels import Labelled, is_output, labelled, read_labels, read_texts
+from pipeline.tuning.lessons import Lesson
 from pipeline.tuning.options import Tuning
+from pipeline.tuning.overruling import Contender, contested
+from pipeline.tuning.taught import from_output
 
 _FEW = 200  # a set with fewer texts has none to spare
 _HELD_OUT = 16  # one text in this many
 _REHEARSED = 0.2
 _ROLES_ALONE = 1 / 3  # of the texts with no timer labels, in each epoch, where there are many with them
+_REPEATS, _DRILLS = 3, 30  # in each epoch, at least: of one corrected recipe, and of all together
 _INSTEAD = "`train` makes taggers: tune one on the same labels instead, with --from default, or an encoder as --base."
 
 
@@ -40,13 +44,22 @@ def train(
     start_from: str | None = None,
     rehearse: Sequence[str | Path] = (),
     force: bool = False,
+    lessons: Sequence[Lesson] = (),
 ) -> Model:
-    """`rehearse` are labels that the model `start_from` has learnt already. Each epoch repeats a share of them."""
+    """`rehearse` are labels that the model `start_from` has learnt already. Each epoch repeats a share of them.
+
+    `lessons` are corrected recipes of the outputs among `paths`. To a tagger that goes on, the rest of those outputs
+    is nothing new, and only a sample of it is mixed in.
+    """
     _require_free(folder, force)
     start = _starting_point(start_from, tuning.base)
     known = read_texts(texts)
-    new, old = (_merged([r for path in files for r in read_labels(path, known)]) for files in (paths, rehearse))
-    if not any(label.role for recipe in new for label in recipe.labels):
+    sampled = [path for path in paths if lessons and start.tuned and is_output(path)]
+    new, old = (
+        _agreeing(_merged([r for path in files if path not in sampled for r in read_labels(path, known)]), lessons)
+        for files in (paths, rehearse)
+    )
+    if not lessons and not any(label.role for recipe in new for label in recipe.labels):
         raise UsageError("The labels give no span to learn from; each measure needs a role.")
     spare = len(new) >= _FEW
     held_out = list(filter(is_held_out, new * spare + old))
@@ -56,13 +69,17 @@ def train(
         [example for recipe in share if (example := make_example(recipe, tokenizer, chance)).inputs]
         for share in _shares(recipes, [recipe for recipe in old if not is_held_out(recipe)], tuning.epochs, chance)
     ]
+    inherited = start.tuned.manifest["head_starts"] if start.tuned else {}
+    if lessons:
+        drills = _drills(lessons, sampled, tuning.epochs, inherited, tokenizer, chance)
+        epochs = [examples + more for examples, more in zip(epochs, drills, strict=True)]
+        held_out = [] if start.tuned else held_out  # the lessons are taught against the head starts as they are
     folder.mkdir(parents=True, exist_ok=True)  # fail now, and not after the training
     quiet_libraries()
     tokens = sum(len(example.classes) for example in epochs[0])
-    print(f"{tokens:,} tokens an epoch, from {len(recipes):,} new labelled texts.", file=sys.stderr)
-    learner = Learner(start, tuning.layers, tuning.seed)
+    print(f"{tokens:,} tokens an epoch, from {len(recipes) + len(lessons):,} new labelled texts.", file=sys.stderr)
+    learner = (Contender if lessons else Learner)(start, tuning.layers, tuning.seed)
     learner.fit(epochs, tuning.learning_rate, _Reporter())
-    inherited = start.tuned.manifest["head_starts"] if start.tuned else {}
     tuned = learner.result(asdict(tuning) | {"head_starts": inherited | head_starts(learner, tokenizer, held_out)})
     for name, content in tuned.files.items():
         (folder / name).write_bytes(content)
@@ -116,6 +133,41 @@ def _merged(recipes: Sequence[Labelled]) -> list[Labelled]:
     """Where a recipe is labelled in full, its loose spans from other files would add nothing but disagreement."""
     whole = {recipe.record.steps for recipe in recipes if recipe.exhaustive}
     return [recipe for recipe in recipes if recipe.exhaustive or recipe.record.steps not in whole]
+
+
+def _agreeing(recipes: Sequence[Labelled], lessons: Sequence[Lesson]) -> list[Labelled]:
+    """Another recipe with a corrected step would teach the mistake again."""
+    corrected = {
+        lesson.recipe.record.steps[lesson.revision.places[line][0]]
+        for lesson in lessons
+        for line in lesson.revision.edits
+    }
+    return [recipe for recipe in recipes if corrected.isdisjoint(recipe.record.steps)]
+
+
+def _drills(
+    lessons: Sequence[Lesson],
+    outs: Sequence[str | Path],
+    epochs: int,
+    head_starts: Mapping[str, float],
+    tokenizer: Tokenizer,
+    chance: random.Random,
+) -> Iterator[list[Example]]:
+    """For each epoch: the corrected recipes several times over, and as many others that keep the rest in place."""
+    repeats = max(_REPEATS, math.ceil(_DRILLS / len(lessons)))
+    count = repeats * len(lessons)
+    found = [labelled(recipe, str(out), 0) for out in outs for recipe in from_output(str(out), count * epochs)]
+    others = _agreeing(found, lessons)
+    turns = cycle(chance.sample(others, len(others)))
+    records = [lesson.recipe.record for lesson in lessons]
+    selections = [measures.select(record.steps, record.title, record.language) for record in records]
+    for _ in range(epochs):
+        examples: list[Example] = [
+            contested(make_example(lesson.recipe, tokenizer, chance), selection, head_starts)
+            for lesson, selection in [*zip(lessons, selections, strict=True)] * repeats
+        ]
+        examples += [make_example(recipe, tokenizer, chance) for recipe in islice(turns, count)]
+        yield [example for example in examples if example.inputs]
 
 
 def _shares(new: list[Labelled], old: list[Labelled], epochs: int, chance: random.Random) -> Iterator[list[Labelled]]:
