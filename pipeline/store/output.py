@@ -8,7 +8,7 @@ Whether a source is finished is read off the parts themselves: see `is_current`.
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -34,6 +34,10 @@ class Delivery:
     own_ids: list[bool] = field(default_factory=list)  # whether its id is the record's own
     totals: dict[str, int] = field(default_factory=dict)  # of the sources whose end was reached
     unavailable: set[str] = field(default_factory=set)  # sources that could not be opened
+
+    def only(self, indexes: list[int]) -> "Delivery":
+        lists = {name: [getattr(self, name)[at] for at in indexes] for name in ("sources", "known", "own_ids")}
+        return replace(self, rows=take(self.rows, indexes), **lists)
 
 
 class Tally(NamedTuple):
@@ -76,6 +80,7 @@ class Output:
         self._totals: dict[str, int] = {}
         self._received: Counter[str] = Counter()
         self._pending: list[Delivery] = []
+        self._seen: dict[str, bytearray] = defaultdict(bytearray)  # by source_uri, a flag for each record
 
     def holdings(self, source: str) -> list[Holding]:
         return [part.sources[source] for part in self.holders.get(source, ())]
@@ -112,7 +117,9 @@ class Output:
         self.earlier = EarlierRows(self.shelf.parts)
 
     def add(self, delivery: Delivery) -> None:
-        self._pending.append(delivery)
+        """A file that is read a second time after a fault, and has changed meanwhile, may repeat keys."""
+        new = [at for at, key in enumerate(keys_of(delivery.rows)) if self._is_first(key)]
+        self._pending.append(delivery if len(new) == len(delivery.rows) else delivery.only(new))
 
     @property
     def has_pending(self) -> bool:
@@ -167,6 +174,12 @@ class Output:
                 part.sources[source], touched[part] = part.sources[source]._replace(total=None), None
         for part in touched:
             self.shelf.rewrite(part, (), self.shelf.no_rows())
+
+    def _is_first(self, key: Key) -> bool:
+        seen, at = self._seen[key[0]], 0 if key[1] is None else key[1] + 1
+        seen.extend(bytes(max(at + 1 - len(seen), 0)))
+        was_seen, seen[at] = seen[at], True
+        return not was_seen
 
     def _rows_of(
         self, sources: Mapping[str, object], columns: Iterable[str]

@@ -6,8 +6,9 @@ import random
 import pyarrow.parquet as pq
 import pytest
 
+from pipeline.cli.main import main
 from tests.support.jobs import Crash, assert_like_a_fresh_run, changes, crashing, extract, job, stored_keys
-from tests.support.samples import json_lines, last_run, recipes, rows, write_folder
+from tests.support.samples import SMALL_MODEL, json_lines, last_run, recipes, rows, write_folder
 
 
 def dish(name, minutes=10, **more):
@@ -50,6 +51,25 @@ def test_other_fields_to_keep_update_the_rows_without_work_or_a_new_run(tmp_path
     file.write_text(json_lines([dish("pie", sku="A1", price="5")]))
     extract(file, out, id_field="sku", keep=["price"])
     assert runs(out) == {"A1": last_run(out)["run"]} != {"A1": before["run"]}
+
+
+@pytest.mark.parametrize(
+    ("task", "table", "options"), [("fill", "filled", {"keys": ["city"]}), ("generate", "generated", {})]
+)
+def test_ids_kept_fields_and_dry_runs_serve_the_other_tasks_too(tmp_path, out, asked, task, table, options):
+    folder = write_folder(tmp_path / "in", [{"text": f"Dinner for {n}.", "sku": f"A{n}", "price": n} for n in range(3)])
+
+    def run(**more):
+        return extract(folder, out, task=task, model=SMALL_MODEL, **options, **more)
+
+    assert run(dry_run=True)["files_to_read"] == 3 and not asked and not out.exists()
+    run()
+    before = rows(out, table)
+    assert run(dry_run=True, id_field="sku")["files_to_read"] == 3 and rows(out, table) == before
+    assert main(["export", str(out), str(folder / "earlier.jsonl")]) == 0
+    run(id_field="sku", keep=["price"])
+    assert rows(out, table) == [row | {"id": f"A{n}", "kept": [("price", str(n))]} for n, row in enumerate(before)]
+    assert len(asked) == 3 and changes(out) == [("changed", f"A{n}") for n in range(3)]
 
 
 def test_names_sort_by_time_when_the_clock_goes_back(folder, out):
