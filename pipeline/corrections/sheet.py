@@ -57,7 +57,7 @@ def read_lines(name: str, encoding: str | None = None) -> list[Line]:
 
 def _line(number: int, record: Record) -> Line:
     cells = {column: cell.strip() for column, cell in record.kept if cell and cell.strip()}
-    place = getattr(record, "place", None) or f"entry {number + 1}"
+    place = record.place or f"entry {number + 1}"
     empty = [column for column in NAMING if column not in cells]
     fault = f"its {empty[0]} is empty" if cells and empty else record.error
     return Line(number, place, cells, fault and fault.removeprefix(f"{place}: "))

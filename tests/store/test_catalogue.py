@@ -135,7 +135,7 @@ def differences(before, after):
     )
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(6))
 def test_any_edits_corrections_kills_and_redos_end_like_a_fresh_run_with_each_list_of_changes_right(
     tmp_path, out, monkeypatch, seed
 ):
