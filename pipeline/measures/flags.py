@@ -14,9 +14,13 @@ _HEADING = re.compile(r"[^\d.,:：]{2,40}(?=[:：])")
 _REACH = 16  # tokens between a verb and its time
 
 
+def _heading(step: str) -> re.Match[str] | None:
+    return _HEADING.match(step) if ":" in step or "：" in step else None
+
+
 def other_methods(recipe: Recipe) -> set[int]:
     """Of the steps that open with the name of a device, as "Pressure cooker:" does, those that name a second one."""
-    headed = [(n, found[0]) for n, step in enumerate(recipe.steps) if (found := _HEADING.match(step))]
+    headed = [(n, found[0]) for n, step in enumerate(recipe.steps) if (found := _heading(step))]
     named = []
     for step, heading in headed if len(headed) > 1 else ():
         tags = frozenset().union(*Sentence(step, 0, heading, fold(heading), recipe.language).tags)

@@ -28,6 +28,8 @@ _TOKEN = re.compile(
     rf"([{_LATIN}]+|[0-9]+(?:[.,][0-9]+)*|(?<![\w.])\.[0-9]+|[\u0900-\u0963]+|[^\s\w.'-]"
     rf"|(?<![{_JOINED}])['-]|['-](?![{_JOINED}])|[{''.join(FRACTIONS)}{_UNSPACED}]|[{_CYRILLIC}]+|[^\W\d_]+)"
 )
+# The same for ASCII text, and faster.
+_ASCII_TOKEN = re.compile(r"([a-z]+|[0-9]+(?:[.,][0-9]+)*|[^\s\w.'-]|(?<![\w.])\.[0-9]+|(?<![a-z])['-]|['-](?![a-z]))")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _REMEMBERED = 0x10000  # code points; keeps the tables small whatever the input
 PADDING = 6  # empty tokens after the last, so that looking ahead (or at index -1) needs no bounds check
@@ -86,5 +88,5 @@ def plain_words(folded: str) -> list[str]:
 
 def tokenize(folded: str) -> tuple[list[str], list[int]]:
     """Return the tokens and their edges: token i runs from edges[2 * i] to edges[2 * i + 1]."""
-    parts = _TOKEN.split(folded)
+    parts = (_ASCII_TOKEN if folded.isascii() else _TOKEN).split(folded)
     return parts[1::2], list(accumulate(map(len, parts)))

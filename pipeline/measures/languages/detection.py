@@ -54,7 +54,9 @@ def _is_plainly_english(steps: Sequence[str], words: Set[str]) -> bool:
     """A short cut for the commonest case, which loads no other list."""
     if len(words & load("en").vocabulary) < _PLAIN_SHARE * len(words) + 2:
         return False
-    return all(" the " in step or " and " in step or len(step) < 30 or _is_english(step) for step in steps)
+    if len(words & load("en").foreign_words) > 1:
+        return False
+    return all(step.isascii() or _is_english(step) for step in steps)
 
 
 def _is_english(step: str) -> bool:

@@ -106,6 +106,7 @@ class Language:
         self.decimal_mark: str = self._own.get("decimal_mark", ",")
         self.aliases = frozenset(expand(self._own.get("aliases", ""))) | {code}
         self.letters = frozenset(self._own.get("letters", ""))
+        self.foreign_words = frozenset(expand(self._own.get("foreign_words", "")))
         self.neighbours = tuple(expand(self._own.get("neighbours", "")))
         self.participles = tuple(expand(self._own.get("participles", "")))
         self._accents: bool = self._own.get("accents", False)

@@ -111,6 +111,11 @@ def test_the_language_field_breaks_a_tie(declared, code):
     assert select(["10 minutter."], language=declared).language == code
 
 
+def test_another_language_inside_english():
+    steps = ["Sift the flour and the sugar into a large bowl, then add the eggs and stir until it is smooth."] * 2
+    assert read(*steps, "Den Teig mit einem Tuch abdecken und eine halbe Stunde ruhen lassen.")[1] == ["30..30 wait"]
+
+
 def test_english_inside_another_language():
     steps = [step for step, _ in STEPS["de"]]
     language, measures = read(*steps, "Let the dough rest in a warm place for half an hour.")
