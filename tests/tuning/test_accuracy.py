@@ -1,9 +1,13 @@
 """The shipped tagger's accuracy: on recipes of our own that it was not trained on, and on the scoring sets."""
 
+import json
+
 import pytest
 
+from pipeline.records import ReadOptions
 from pipeline.runtime.runner import Runner
 from pipeline.settings import Settings
+from pipeline.sources import records_from_value
 from pipeline.tuning.labels import read_labels
 from pipeline.tuning.scoring import score, score_timers
 from pipeline.tuning.train import is_held_out
@@ -52,3 +56,21 @@ def test_the_tagger_falls_into_no_trap(runner, name):
     assert (
         score(recipes, runner.run([recipe.record for recipe in recipes])["measures"].to_pylist())["all"]["value"] == 1
     )
+
+
+def test_the_worked_kitchen_cases_are_right(runner):
+    if not SHARED.exists():
+        pytest.skip("needs the worked cases")
+    cases = [json.loads(line) for line in (SHARED / "kitchen.jsonl").read_text(encoding="utf-8").splitlines()]
+    rows = runner.run(records_from_value(cases, "cases", ReadOptions())).to_pylist()
+
+    def like(found, wanted):
+        if not isinstance(wanted, list) or len(found) != len(wanted):
+            return found
+        return [{name: one[name] for name in other} for one, other in zip(found, wanted, strict=True)]
+
+    found = {}
+    for case, row in zip(cases, rows, strict=True):
+        row["written"] = [figure for m in row["measures"] for figure in m["written"]]
+        found[case["id"]] = {name: like(row[name], wanted) for name, wanted in case["expect"].items()}
+    assert found == {case["id"]: case["expect"] for case in cases}
