@@ -78,7 +78,7 @@ def own_spans(steps: Sequence[str], selection: Selection, tokens: Tokens, logits
     found: list[Measure] = []
     unread, dropped = [], 0
     least = _AGAINST_RULES if has_rules(selection.language) else _ALONE
-    known: list[Placed] = [*(proposal.measure for proposal in selection.proposals), *selection.unread]
+    known = [proposal.measure for proposal in selection.proposals]
     for step, rows, chances in _runs(tokens, logits, known):
         if (sure := 1 - chances[0]) < least:
             continue
@@ -86,8 +86,8 @@ def own_spans(steps: Sequence[str], selection: Selection, tokens: Tokens, logits
         kind = "duration" if role in ROLES["duration"] else "temperature"
         start, end = whole_words(steps[step], tokens.starts[rows[0]], tokens.ends[rows[-1]])
         text, form = steps[step][start:end], head.FORMS[logits[rows.start : rows.stop, head.FORM].mean(0).argmax()]
-        has_digits = any(map(str.isdigit, text))
-        if form == "figure" or has_digits:
+        was_unread = any(overlap(Unread(step, start, end), other) for other in selection.unread)
+        if form == "figure" or was_unread or any(map(str.isdigit, text)):
             measure = measures.read_quote(steps, step, start, end, role, selection)
         elif (form == "vague") == (kind == "duration") and any(map(str.isalpha, text)):
             measure = Measure(step, start, end, text, kind, _ROLE_OF_LEVEL.get(form, role), found_by="model")
@@ -96,7 +96,7 @@ def own_spans(steps: Sequence[str], selection: Selection, tokens: Tokens, logits
             continue
         if measure is None:
             dropped += 1
-            unread += [Unread(step, start, end)] if sure >= _AGAINST_RULES else []
+            unread += [Unread(step, start, end)] if sure >= _AGAINST_RULES and not was_unread else []
         elif not any(overlap(measure, other) for other in (*found[-1:], *known)):
             found.append(measure)
     return OwnSpans(found, unread, dropped)

@@ -43,8 +43,10 @@ class Extract:
     def row(self, record: Record, selection: Selection, found: Findings, counts: Counter[str]) -> dict[str, Any]:
         has_steps = any(step.strip() for step in record.steps)
         unlisted = has_steps and selection.language is None
+        quoted = [measure for measure in found.measures if measure.found_by == "model"]
+        unread = [span for span in (*selection.unread, *found.unread) if not any(_covers(m, span) for m in quoted)]
         causes = ["the language is not one that we list"] if unlisted else []
-        causes += filter(None, [found.error, _left_unread(record.steps, [*selection.unread, *found.unread])])
+        causes += filter(None, [found.error, _left_unread(record.steps, unread)])
         counts.update(measures=len(found.measures), uncovered_language=int(unlisted))
         linked = _ended_by_changes(record.steps, selection.language, found.measures)
         return kitchen.work_out(record.steps, selection.language, linked, found.in_oven, not causes) | {
@@ -71,6 +73,10 @@ def _ended_by_changes(steps: Sequence[str], language: str | None, found: Sequenc
         if bisect(changes, (heat.step, heat.char_end)) < bisect(changes, (found[n].step, found[n].char_start)):
             ended[n] = replace(found[n], heat=None)
     return ended
+
+
+def _covers(measure: Measure, span: Unread) -> bool:
+    return measure.step == span.step and measure.char_start <= span.char_start and span.char_end <= measure.char_end
 
 
 def _left_unread(steps: Sequence[str], unread: Sequence[Unread]) -> str | None:

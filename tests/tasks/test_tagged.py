@@ -94,6 +94,12 @@ def test_a_role_against_sure_rules_is_disputed(runner):
     assert (measure["role"], measure["flags"]) == ("wait", ("role_disputed",))
 
 
+def test_a_time_that_the_grammar_passed_over_is_read_where_the_tagger_marks_it(runner):
+    row = extract(runner, "Bake for 20 glorious minutes.")
+    assert [(m["seconds_min"], m["found_by"]) for m in row["measures"]] == [(1200, "model")]
+    assert row["status"] == "ok"
+
+
 def test_no_number_comes_from_the_tagger(runner):
     row = extract(runner, "Stir in 3 eggs and 200 g of flour.", bend=favouring("cook"), ask_all=True)
     assert [m for m in row["measures"] if m["seconds_min"] or m["seconds_max"]] == []
