@@ -61,7 +61,8 @@ class Asker:
         if not self.is_quoted(key):
             return await self._work_out(key, reply, taken)
         in_text, options = await self._begin(key, reply, taken)
-        is_stated = in_text >= stated.ITEM and (earlier or stated.score(of_list, in_text) >= self._enough)
+        score = stated.score(min(of_list, stated.LISTED), in_text)
+        is_stated = in_text >= stated.ITEM and (earlier or score >= self._enough)
         return await self._take(key, reply, options) if options and is_stated else Found()
 
     def is_quoted(self, key: Key) -> bool:

@@ -16,9 +16,10 @@ Ranking = Sequence[tuple[str, float]]  # tokens and their log probabilities
 _ENOUGH, _ENOUGH_FOR_OTHERS = {"granite-4.0-350m": 3.0}, 0.0  # of `score`
 SURE = 9.0  # of `score`: a value below this may be another key's
 HOPELESS = -2.0  # against null: below this, nothing more is asked
+LISTED = 4.0  # the most that opening a list counts against null, since models open one by habit
 ITEM = -1.0  # that a list's next item is from the text
 _NULL_WEIGHT, _SUREST = 0.3, 9.0
-CALIBRATION = SURE, HOPELESS, ITEM, _NULL_WEIGHT, _SUREST
+CALIBRATION = SURE, HOPELESS, LISTED, ITEM, _NULL_WEIGHT, _SUREST
 _UNRANKED = -16.0  # for what is not among the likeliest tokens
 
 
