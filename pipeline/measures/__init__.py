@@ -1,8 +1,8 @@
 """The value grammar and the role rules: plain Python, with one word list a language."""
 
 from pipeline.measures.languages.wordlists import LANGUAGES
+from pipeline.measures.marked import read_quote
 from pipeline.measures.mentions import nights, oven_changes
-from pipeline.measures.quotes import read_quote
 from pipeline.measures.selection import select, sentence_starts
 from pipeline.measures.types import ROLES, Confidence, Measure, Proposal, Selection, Stray
 from pipeline.measures.version import rules_version

@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from typing import Any
 
-from pipeline.measures.kitchen.figures import SCALES, celsius_of, figures_of
+from pipeline.measures.kitchen.conversions import SCALES, celsius_of, figures_of
 from pipeline.measures.kitchen.totals import counts, length
 from pipeline.measures.types import Change, Measure, Written
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pipeline.measures.kitchen.figures import SCALES, celsius_of, converted, converted_amount, figures_of, in_scale
+from pipeline.measures.kitchen.conversions import SCALES, celsius_of, converted, converted_amount, figures_of, in_scale
 from pipeline.measures.kitchen.rewording import SIGNS, digits, reword, reword_whole
 from pipeline.measures.recipe import Recipe
 from pipeline.measures.selection import find_spans

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pipeline.measures.kitchen.figures import converted_amount, in_scale, twins
+from pipeline.measures.kitchen.conversions import converted_amount, in_scale, twins
 from pipeline.measures.numbers import read_number
 from pipeline.measures.scales import DIALS
 from pipeline.measures.sentences import Figure, Sentence, Span
