@@ -39,13 +39,15 @@ available_node_types:
     resources: {CPU: 8}
     node_config:
       InstanceType: m6i.2xlarge
-      IamInstanceProfile: {Name: recipe-measures-head}
+      IamInstanceProfile: {Name: recipe-measures-head}  # with the three policies in deploy/
       <<: &machine
         # It gives Docker and the NVIDIA driver. Ray's default image is too old for CUDA 13, which needs driver 580.
         ImageId: resolve:ssm:/aws/service/deeplearning/ami/x86_64/base-oss-nvidia-driver-gpu-ubuntu-22.04/latest/ami-id
         # Your own group, which lets only your address in. The one that Ray would make opens SSH to the world.
         SecurityGroupIds: [SECURITY_GROUP]
         MetadataOptions: {HttpTokens: required}
+        # Room for the machine image, Ray's image, the job's wheels and a model. If the account encrypts disks with
+        # a key of its own, that key needs the rights in deploy/launch-policy.json.
         BlockDeviceMappings:
           - DeviceName: /dev/sda1
             Ebs: {VolumeSize: 200, VolumeType: gp3, Encrypted: true, DeleteOnTermination: true}
@@ -58,7 +60,7 @@ available_node_types:
     node_config:
       InstanceType: g6.2xlarge
       InstanceMarketOptions: {MarketType: spot}
-      IamInstanceProfile: {Name: recipe-measures-worker}
+      IamInstanceProfile: {Name: recipe-measures-worker}  # with deploy/read-policy.json
       <<: *machine
   l40s:
     min_workers: 0

@@ -1,4 +1,6 @@
 # cluster.yaml and its job, for KubeRay 1.6 or later. Replace ACCOUNT, CODE, IN and OUT; docs/cluster.md has the steps.
+# Its pods need larger disks than nodes have by default: see nodegroups.yaml. Its role needs read-policy.json and
+# write-policy.json.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -26,6 +28,7 @@ spec:
       - defusedxml>=0.7
       - fastapi==0.136.3
       - filelock>=3.20
+      - google-cloud-storage>=3
       - huggingface_hub>=1.31
       - json-repair==0.64.11
       - llguidance>=1.7,<1.8
@@ -40,16 +43,21 @@ spec:
       - pydantic>=2.10
       - PyYAML>=6
       - ray[data,serve]==2.61.0
+      - requests>=2.32
       - rich>=14
+      - safetensors>=0.4
       - selectolax==1.0.2
       - tenacity>=9
       - tokenizers>=0.22
       - torch==2.13.0
       - transformers==5.19.0
       - unicode-rbnf==2.4.1
+      - urllib3>=2
       - vllm==0.32.0
     config:
       setup_timeout_seconds: 1800
+    env_vars:
+      RAY_JOB_STOP_WAIT_TIME_S: "120"
   rayClusterSpec:
     rayVersion: "2.61.0"
     authOptions: {mode: token}

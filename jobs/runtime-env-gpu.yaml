@@ -11,6 +11,7 @@ pip:
   - defusedxml>=0.7
   - fastapi==0.136.3
   - filelock>=3.20
+  - google-cloud-storage>=3
   - huggingface_hub>=1.31
   - json-repair==0.64.11
   - llguidance>=1.7,<1.8
@@ -25,14 +26,19 @@ pip:
   - pydantic>=2.10
   - PyYAML>=6
   - ray[data,serve]==2.61.0
+  - requests>=2.32
   - rich>=14
+  - safetensors>=0.4
   - selectolax==1.0.2
   - tenacity>=9
   - tokenizers>=0.22
   - torch==2.13.0
   - transformers==5.19.0
   - unicode-rbnf==2.4.1
+  - urllib3>=2
   - vllm==0.32.0
 config:
   setup_timeout_seconds: 1800  # each new node downloads gigabytes of CUDA wheels; the default is 600
+env_vars:
+  RAY_JOB_STOP_WAIT_TIME_S: "120"  # for the last commit; `ray job stop` would kill the job after 3 s
 excludes: [/.git, /.tools, /.venv, /docs, /out, /tests]

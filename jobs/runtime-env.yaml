@@ -4,4 +4,6 @@
 pip: requirements.txt
 config:
   setup_timeout_seconds: 1800  # torch brings gigabytes of CUDA wheels, even to a node with no GPU
+env_vars:
+  RAY_JOB_STOP_WAIT_TIME_S: "120"  # for the last commit; `ray job stop` would kill the job after 3 s
 excludes: [/.git, /.tools, /.venv, /docs, /out, /tests]

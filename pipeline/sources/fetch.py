@@ -137,7 +137,15 @@ def _open(source: Source) -> BinaryIO | str:
     filesystem.trust(source.uri)  # it answered the listing
     try:
         uri = source.copy or source.uri
-        return filesystem.open_stream(uri) if source.size > GROUP_BYTES else io.BytesIO(filesystem.read(uri))
+        if source.size <= GROUP_BYTES:
+            return io.BytesIO(filesystem.read(uri))
+        stream = filesystem.open_stream(uri)
+        stream.peek(1)  # an object that is archived, or whose key is denied, says so only now
+        return stream
+    except filesystem.ReplacedError as error:
+        return str(error)
+    except filesystem.ReadError as error:
+        return str(error.__cause__)
     except FileNotFoundError:
         return NOT_FOUND
     except OSError as error:

@@ -23,7 +23,7 @@ NOT_FOUND = "the file was not found"
 _MAGIC = re.compile(r"[*?\[]")
 # What a job writes, since OUT may lie inside an input folder.
 _OWN_FILE = re.compile(
-    r"/(_?(recipes|filled|generated)((\.next)?/part-[0-9a-f]{16}\.parquet)|_(recipes|filled|generated)\.json|_lease"
+    r"/(_?(recipes|filled|generated)((\.next)?/part-[0-9a-f]{16}\.parquet)|_(recipes|filled|generated)\.json|_lease(\.knock)?"
     r"|runs/_?\d{8}T[\d.]+Z-\w{4}\.(json|changes\.parquet|\d+\.journal))$"
 )
 _OPEN_IN_THIS_PROCESS = re.compile(r"/dev/(stdin|fd/\d+)|/proc/self/fd/\d+")
@@ -95,13 +95,14 @@ def list_inputs(names: Sequence[str]) -> Inputs:
     direct = dict.fromkeys(filesystem.absolute(name) for name in names if not name.startswith("@"))
     listed = [uri for name in names if name.startswith("@") for uri in read_list(name[1:])]
     uris = list(direct | dict.fromkeys(listed))
-    for bucket in {"/".join(uri.split("/")[:3]) for uri in uris if not filesystem.is_local(uri)}:
-        filesystem.check_bucket(bucket)
     for uri, file in zip(uris, stat_files(uris), strict=True):
         if uri in direct and _is_pipe(uri):
             inputs.add_pipe(uri)
         elif file is None:
             _add_many(inputs, uri)
+        elif uri in direct and file.problem and not filesystem.is_local(uri):
+            # It may be a folder, whose rows would then count as not named.
+            raise StorageError(f"Cannot list {uri}: {file.problem}.")
         else:
             inputs.add(file)
         if uri in direct and (source := inputs.sources.get(uri)):
@@ -163,7 +164,7 @@ def _refuse_list(file: Source) -> None:
         try:
             with filesystem.open_stream(file.copy or file.uri) as stream:
                 head = stream.read(4096)
-        except OSError:
+        except (OSError, filesystem.ReadError):
             return  # reading it will give the error row
         if looks_like_list(head):
             name = filesystem.shown(file.uri)
@@ -177,7 +178,7 @@ def _add_many(inputs: Inputs, uri: str) -> None:
         is_folder = bool(listing.entries or listing.passed_over) or (filesystem.is_local(uri) and os.path.isdir(name))
         if not is_folder and _MAGIC.search(name):
             base, listing = _matches(uri)
-    except PermissionError as error:
+    except OSError as error:
         raise StorageError(f"Cannot list {name}: {error}.") from None
     inputs.skipped |= dict.fromkeys(listing.passed_over, "a hidden folder")
     for entry in listing.entries:

@@ -1,5 +1,6 @@
 """The files that describe a cluster, checked without a cloud or a running Ray."""
 
+import json
 import re
 import shlex
 import tomllib
@@ -14,13 +15,16 @@ from ray.autoscaler._private.util import prepare_config, validate_config
 from ray.runtime_env import RuntimeEnv
 from ray.serve.schema import ServeDeploySchema
 
+from pipeline.batch import stopping
 from pipeline.cli.arguments import build_parser
 from pipeline.cluster.pool import DEFAULT_GPU_WORKERS
+from pipeline.filesystem import faults
 from pipeline.model import tagger
 from pipeline.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 CPU_ENV, GPU_ENV = "jobs/runtime-env.yaml", "jobs/runtime-env-gpu.yaml"
+IMAGE_GIB = 40  # room for the system and the unpacked image
 FP8_FAMILIES = {"g6", "g6e", "p5"}  # L4, L40S and H100: compute capability 8.9 or more
 
 
@@ -116,7 +120,7 @@ def test_the_dashboard_is_private_and_asks_for_a_token():
 
 
 def test_the_images_have_our_ray_and_python():
-    docker, python = load("cluster.yaml")["docker"], PROJECT["requires-python"].removeprefix(">=").replace(".", "")
+    docker, python = load("cluster.yaml")["docker"], "".join(re.findall(r"\d+", PROJECT["requires-python"])[:2])
     images = [docker["head_image"], docker["worker_image"]]
     assert images == [pod["containers"][0]["image"] for pod in pods()]
     assert {image.rpartition("-")[0] for image in images} == {f"rayproject/ray:{RAY}-py{python}"}
@@ -140,7 +144,35 @@ def test_the_gpu_environment_adds_our_pins_and_vllm():
 def test_the_rayjob_installs_the_same():
     inline = RuntimeEnv(**yaml.safe_load(load("deploy/rayjob.yaml")["spec"]["runtimeEnvYAML"]))
     ours = RuntimeEnv(**load(GPU_ENV))
-    assert (inline["pip"], inline["config"]) == (ours["pip"], ours["config"])
+    assert all(inline[part] == ours[part] for part in ("pip", "config", "env_vars"))
+
+
+@pytest.mark.parametrize("name", [CPU_ENV, GPU_ENV])
+def test_a_stopped_job_may_wait_for_its_flow_and_then_for_the_store(name):
+    assert int(load(name)["env_vars"]["RAY_JOB_STOP_WAIT_TIME_S"]) > stopping.PATIENCE + faults.PATIENCE
+
+
+def allowed(policy):
+    statements = json.loads(text(f"deploy/{policy}.json"))["Statement"]
+    return {(action, place) for each in statements for action in each["Action"] for place in each["Resource"]}
+
+
+def test_the_policies_cover_encrypted_buckets_and_only_the_head_writes():
+    key = "arn:aws:kms:*:ACCOUNT:key/"
+    assert {action for action, _ in allowed("read-policy")} == {"s3:ListBucket", "s3:GetObject", "kms:Decrypt"}
+    assert ("kms:Decrypt", f"{key}IN_KEY") in allowed("read-policy")
+    assert {("kms:Decrypt", f"{key}OUT_KEY"), ("kms:GenerateDataKey", f"{key}OUT_KEY")} < allowed("write-policy")
+    assert {("s3:PutObject", "arn:aws:s3:::OUT/*"), ("s3:DeleteObject", "arn:aws:s3:::OUT/*")} < allowed("write-policy")
+
+
+def test_each_kubernetes_node_has_the_disk_that_its_pod_asks_for():
+    """The default disk of a node group is too small, and a group with no node is judged by its tags."""
+    for pod, group in zip(pods(), load("deploy/nodegroups.yaml")["managedNodeGroups"], strict=True):
+        wanted = int(pod["containers"][0]["resources"]["requests"]["ephemeral-storage"].removesuffix("Gi"))
+        promised = group["tags"]["k8s.io/cluster-autoscaler/node-template/resources/ephemeral-storage"]
+        assert wanted + IMAGE_GIB <= int(promised.removesuffix("Gi")) <= 0.9 * group["volumeSize"]
+    [term] = pod["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"]
+    assert (group["instanceTypes"], group["spot"]) == (term["matchExpressions"][0]["values"], True)
 
 
 @pytest.mark.parametrize("name", ["cluster.yaml", "deploy/rayjob.yaml"])

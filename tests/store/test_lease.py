@@ -6,7 +6,7 @@ from pipeline.store import lease
 from pipeline.store.lease import Lease
 
 
-def test_a_second_job_is_refused_while_the_first_renews(tmp_path):
+def test_a_second_job_is_refused_while_the_first_answers(tmp_path):
     root = filesystem.absolute(str(tmp_path))
     with Lease(root, print) as first:
         with pytest.raises(JobError, match="Another job is writing"), Lease(root, print):
@@ -17,7 +17,7 @@ def test_a_second_job_is_refused_while_the_first_renews(tmp_path):
 
 def test_a_silent_holder_is_replaced_and_may_write_no_more(tmp_path, monkeypatch):
     monkeypatch.setattr(lease, "LAPSE_SECONDS", 0.3)
-    monkeypatch.setattr(lease, "RENEW_SECONDS", 600)
+    monkeypatch.setattr(lease, "LISTEN_SECONDS", 600)
     root = filesystem.absolute(str(tmp_path))
     with Lease(root, print) as frozen, Lease(root, print) as newcomer:
         newcomer.check()

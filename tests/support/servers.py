@@ -1,4 +1,4 @@
-"""A real S3 server and real Ray clusters, on loopback."""
+"""A real S3 server, an emulator of Google Cloud Storage and real Ray clusters, on loopback."""
 
 import json
 import os
@@ -7,11 +7,18 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import threading
 import venv
+from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
+import httpx
+import pytest
 from pyarrow import fs
 
+from pipeline.filesystem import buckets
+from tests.support.gate import Gate, Reply
 from tests.support.processes import ROOT, Tree, free_ports, listens, need, wait_for
 
 SECRET = "a-secret-that-no-log-may-hold"
@@ -36,10 +43,11 @@ class S3:
         self.weed = shutil.which("weed", path=f"{ROOT}/.tools/bin{os.pathsep}{os.environ['PATH']}")
         need(self.weed, "SeaweedFS: run `make test-servers`")
         self.folder, self.ports = folder, free_ports(8)
+        self.port = self.ports[-2]
         keys = [{"accessKey": "tester", "secretKey": SECRET}]
         identity = {"name": "tester", "credentials": keys, "actions": ["Admin", "Read", "Write", "List"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
-        endpoint = f"http://127.0.0.1:{self.ports[-2]}"
+        endpoint = f"http://127.0.0.1:{self.port}"
         self.env = {"AWS_ENDPOINT_URL": endpoint, "AWS_ACCESS_KEY_ID": "tester", "AWS_SECRET_ACCESS_KEY": SECRET}
         self.files = fs.S3FileSystem(
             access_key="tester", secret_key=SECRET, endpoint_override=endpoint, allow_bucket_creation=True
@@ -55,7 +63,7 @@ class S3:
             *("-master.raftHashicorp", *(f"{name}={port}" for name, port in zip(names, self.ports, strict=True))),
             cwd=self.folder,
         )
-        self.tree.until(lambda: listens(self.ports[-2]) and self._works())
+        self.tree.until(lambda: listens(self.port) and self._works())
 
     def _works(self):
         try:
@@ -68,6 +76,60 @@ class S3:
     def put(self, path, content):
         with self.files.open_output_stream(path, compression=None) as stream:
             stream.write(content)
+
+
+class Gcs:
+    """gcp-storage-emulator with one bucket, behind a gate that adds what it lacks: pages, and reads by generation."""
+
+    def __init__(self):
+        (port,) = free_ports(1)
+        options = ("--host=127.0.0.1", f"--port={port}", "--in-memory", "--quiet", "--default-bucket=kitchen")
+        self.tree = Tree(sys.executable, "-m", "gcp_storage_emulator", "start", *options)
+        self.tree.until(lambda: listens(port))
+        self.gate, self._turn = Gate(port, self._mend), threading.Lock()
+        # With the first, the client looks for no credentials. The others would keep such a search on this machine.
+        self.env = {
+            "STORAGE_EMULATOR_HOST": self.gate.url,
+            "GOOGLE_APPLICATION_CREDENTIALS": f"{os.devnull}/absent.json",
+            "GCE_METADATA_HOST": self.gate.url.removeprefix("http://"),
+            "GCE_METADATA_IP": self.gate.url.removeprefix("http://"),
+        }
+
+    def _mend(self, request, forward):
+        with self._turn:  # it takes one connection at a time
+            reply = forward()
+        if request.is_listing and reply.status == 200:
+            after, most = request.query.get("pageToken", ""), int(request.query.get("maxResults", 1000))
+            found = sorted(json.loads(reply.body)["items"], key=lambda item: item["name"])
+            rest = [item for item in found if item["name"] > after]
+            onward = {"nextPageToken": rest[most - 1]["name"]} if len(rest) > most else {}
+            return Reply(200, json.dumps({"items": rest[:most]} | onward).encode(), reply.headers)
+        if request.is_download and "generation" in request.query:
+            about = f"http://127.0.0.1:{self.gate.behind}{quote(request.path.removeprefix('/download'))}"
+            with self._turn:
+                now = httpx.get(about, trust_env=False, timeout=None)
+            return reply if now.is_success and now.json()["generation"] == request.query["generation"] else Reply(404)
+        return reply
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.gate.close()
+        self.tree.kill()
+
+
+@contextmanager
+def reaching(env):
+    """Meanwhile, this process uses the store that these variables name."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in env.items():
+            patch.setenv(name, value)
+        buckets.connect.cache_clear()
+        try:
+            yield
+        finally:
+            buckets.connect.cache_clear()
 
 
 class RayCluster:

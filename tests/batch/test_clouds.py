@@ -1,19 +1,23 @@
-"""Input, output and models on a real S3 server."""
+"""Input, output and models on a real S3 server, and on an emulator of Google Cloud Storage."""
 
 import json
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import yaml
+from ray.job_submission import JobSubmissionClient
 
 from pipeline import filesystem
 from pipeline.errors import JobError
 from pipeline.model import tagger
 from pipeline.model.locate import fetch, find_named
+from tests.support.gate import fault
 from tests.support.jobs import Crash, crashing, extract, leave_ray_out, undated
-from tests.support.processes import COMMAND, Tree, run
+from tests.support.processes import COMMAND, ROOT, Tree, run, wait_for
 from tests.support.samples import assert_spans_match, json_lines, recipes, rows
-from tests.support.servers import S3, SECRET, RayCluster
+from tests.support.servers import S3, SECRET, Gcs, RayCluster, reaching
 
 
 @pytest.fixture(scope="module")
@@ -26,16 +30,23 @@ def s3(tmp_path_factory):
     server.tree.kill()
 
 
+@pytest.fixture(scope="module")
+def gcs():
+    with Gcs() as server:
+        yield server
+
+
 @pytest.fixture
-def credentials(s3, monkeypatch):
-    for name, value in s3.env.items():
-        monkeypatch.setenv(name, value)
+def credentials(s3, gcs):
+    gcs.gate.reset()
+    with reaching(s3.env | gcs.env):
+        yield
 
 
 @pytest.fixture(scope="module")
-def cluster(s3):
+def cluster(s3, gcs):
     """Its nodes hold the storage credentials."""
-    with RayCluster("--num-cpus=2", env=s3.env) as started:
+    with RayCluster("--num-cpus=2", env=s3.env | gcs.env) as started:
         yield started
 
 
@@ -55,6 +66,51 @@ def test_a_submitted_job_goes_from_bucket_to_bucket_through_vllm(vllm, s3, clust
     assert_spans_match(found)
     assert any(m["found_by"] == "both" for row in found for m in row["measures"])
     assert "62 recipes" in log and "vLLM on the CPU" in log and SECRET not in log
+
+
+def test_the_job_runs_on_google_cloud_storage_and_follows_its_changes(gcs, credentials, cluster, tmp_path):
+    for number, recipe in enumerate(recipes(40)):
+        filesystem.write(f"gs://kitchen/in/dish {number}.json", json.dumps(recipe).encode(), "")
+    arguments = ["extract", "gs://kitchen/in", "-o", "gs://kitchen/out", "--engine=rules", "--json"]
+    gcs.gate.rule = lambda request, forward: forward() if len(gcs.gate.seen) % 7 else fault(503)
+    assert json.loads(run(*arguments, "--address", cluster.address).stdout)["added"] == 40
+    filesystem.delete("gs://kitchen/in/dish 0.json")
+    filesystem.write("gs://kitchen/in/dish 1.json", b'{"directions": ["Bake at 123 C for 7 minutes."]}', "")
+    second = json.loads(run(*arguments, "--address", cluster.address).stdout)
+    assert [second[change] for change in ("added", "changed", "removed")] == [0, 1, 1]
+    filesystem.download("gs://kitchen/out", tmp_path)
+    found = {row["source_uri"]: row for row in rows(tmp_path)}
+    assert len(found) == 39 and found["gs://kitchen/in/dish 1.json"]["oven_celsius"] == 123
+    assert {row["status"] for row in found.values()} == {"ok"}
+    assert_spans_match(found.values())
+    assert all("/storage/v1/b/kitchen/o" in request.path for request in gcs.gate.seen)
+
+
+def test_a_job_that_is_stopped_has_time_to_finish_its_writes(gcs, credentials, cluster):
+    filesystem.write("gs://kitchen/slow/in/a.json", b'{"directions": ["Bake."]}', "")
+    reading, over = threading.Event(), threading.Event()
+
+    def slow(request, forward):
+        if request.is_download and request.path.endswith("/a.json"):
+            reading.set()
+            over.wait()
+        if request.method == "DELETE":
+            time.sleep(3.5)  # longer than Ray waits by itself
+        return forward()
+
+    gcs.gate.rule, jobs = slow, JobSubmissionClient(cluster.jobs)
+    name = jobs.submit_job(
+        entrypoint="python jobs/extract.py gs://kitchen/slow/in -o gs://kitchen/slow/out --engine rules",
+        runtime_env=yaml.safe_load((ROOT / "jobs/runtime-env.yaml").read_text()) | {"working_dir": ROOT, "pip": None},
+    )
+    try:
+        wait_for(lambda: reading.is_set() or jobs.get_job_status(name).is_terminal())
+        jobs.stop_job(name)
+        wait_for(lambda: jobs.get_job_status(name).is_terminal())
+    finally:
+        over.set()
+    assert "Interrupted. Finished work is kept" in jobs.get_job_logs(name)
+    assert filesystem.stat("gs://kitchen/slow/out/_lease") is None
 
 
 def test_a_submitted_job_refuses_a_relative_output(cluster):
@@ -89,16 +145,6 @@ def test_the_server_stops_and_comes_back_in_mid_run(s3, credentials, cluster, tm
     assert "taken over" in str(late.exception()) and filesystem.stat("s3://kitchen/late") is None
     assert undated(rows("kitchen/shaken", filesystem=s3.files)) == undated(rows(tmp_path))
     assert "Nothing new" in run(*arguments, "s3://kitchen/shaken", env=s3.env).stdout
-
-
-def test_an_object_is_known_by_its_etag_whether_listed_or_named(s3, credentials):
-    marks = set()
-    for content in (b"Bake 20 minutes.", b"Bake 30 minutes."):
-        s3.put("kitchen/edited/a b+c%.txt", content)
-        (listed,) = filesystem.walk("s3://kitchen/edited").entries
-        assert listed == filesystem.stat("s3://kitchen/edited/a b+c%.txt")
-        marks.add(listed.mark)
-    assert len(marks) == 2 and filesystem.stat("s3://kitchen/edited") is filesystem.stat("s3://kitchen") is None
 
 
 def test_a_killed_redo_resumes_in_a_bucket_and_hidden_folders_are_left_out(s3, credentials, monkeypatch):
