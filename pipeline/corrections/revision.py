@@ -135,7 +135,8 @@ class _Reviser:
         for line, (measure, edit) in named.items():
             if edit:
                 by_place.setdefault(_place(measure), {})[line] = edit
-        after, heats, known_problems = dict(self._found), {}, len(self._problems)
+        after, known_problems = dict(self._found), len(self._problems)
+        heats: dict[Place, str | None] = {}
         for place, edits in by_place.items():
             with self._reporting(*edits):
                 edit = _merged(edits)
@@ -152,7 +153,7 @@ class _Reviser:
                     _refuse_overlap(measure, ordered)
                 heat = None if measure.heat is None else temperatures.get(_place(self._before[measure.heat]))
                 if place in heats:
-                    heat = heats[place] and _heat_named(heats[place], measure, ordered)
+                    heat = _heat_named(cell, measure, ordered) if (cell := heats[place]) else None
                 ordered[index] = measure if heat == measure.heat else replace(measure, heat=heat)
         return ordered if len(self._problems) == known_problems else None
 

@@ -8,7 +8,7 @@ Whether a source is finished is read off the parts themselves: see `is_current`.
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -36,8 +36,13 @@ class Delivery:
     unavailable: set[str] = field(default_factory=set)  # sources that could not be opened
 
     def only(self, indexes: list[int]) -> "Delivery":
-        lists = {name: [getattr(self, name)[at] for at in indexes] for name in ("sources", "known", "own_ids")}
-        return replace(self, rows=take(self.rows, indexes), **lists)
+        def picked(values: list) -> list:
+            return [values[at] for at in indexes]
+
+        rows = take(self.rows, indexes)
+        return Delivery(
+            rows, picked(self.sources), picked(self.known), picked(self.own_ids), self.totals, self.unavailable
+        )
 
 
 class Tally(NamedTuple):

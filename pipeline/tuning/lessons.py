@@ -32,7 +32,8 @@ def read_lessons(outs: Sequence[str], file: str) -> tuple[list[Lesson], Outcome]
     """An output need not have been corrected with this file yet."""
     corrector = Corrector(read_lines(file))
     parts = corrector.survey(part for out in outs for part in whole_parts(out, "recipes"))
-    outcome, lessons = corrector.outcome(), []
+    outcome = corrector.outcome()
+    lessons: list[Lesson] = []
     for part in parts:
         for _, row, revision in corrector.revisions(uncorrected.restored(part.read_marked()), outcome):
             if revision.edits:
