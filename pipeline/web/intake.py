@@ -36,9 +36,10 @@ class Intake:
         too_large = Refusal(413, f"The body is larger than {MAX_BODY_BYTES >> 20} MiB; send less at once.", "body")
         if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
             raise too_large
-        body, began = bytearray(), asyncio.get_running_loop().time()
+        body, limit = bytearray(), asyncio.timeout(None)
+        watch = asyncio.create_task(_end_when_overdue(limit, body))
         try:
-            async with asyncio.timeout(BODY_SECONDS) as limit:
+            async with limit:
                 async for chunk in request.stream():
                     body += chunk
                     self._arriving += len(chunk)
@@ -46,15 +47,24 @@ class Intake:
                         raise too_large
                     if len(body) > LARGE_BYTES and self._arriving > ARRIVING_BYTES:
                         raise Refusal(503, _BUSY)
-                    limit.reschedule(began + BODY_SECONDS + len(body) / BYTES_A_SECOND)
         except TimeoutError:
             raise Refusal(408, "The body took too long to arrive; send it again.", "body") from None
         finally:
+            watch.cancel()
             self._arriving -= len(body)
         return bytes(body)
 
     def queue_for(self, body: bytes) -> "Queue":
         return self._large if len(body) > LARGE_BYTES else self._small
+
+
+async def _end_when_overdue(limit: asyncio.Timeout, body: bytearray) -> None:
+    """Counts naps and not the clock, so that a caller is not blamed for the time that the loop spent on others."""
+    nap, waited = BODY_SECONDS / 40, 0.0
+    while waited < BODY_SECONDS + len(body) / BYTES_A_SECOND:
+        await asyncio.sleep(nap)
+        waited += nap
+    limit.reschedule(0)
 
 
 class Queue:

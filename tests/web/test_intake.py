@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 
 import httpx
 import pyarrow as pa
@@ -95,6 +96,20 @@ def test_a_body_that_trickles_runs_out_of_time(monkeypatch):
         assert (await post(trickle())).status_code == 408
 
     monkeypatch.setattr(intake, "BODY_SECONDS", 0.05)
+    run(scenario)
+
+
+def test_time_that_the_server_spends_on_others_is_not_held_against_a_body(monkeypatch):
+    async def behind_other_work():
+        for _ in range(5):
+            time.sleep(2 * intake.BODY_SECONDS)  # holds the event loop, as a crowd of small requests does
+            await asyncio.sleep(0)
+        yield b"Serve."
+
+    async def scenario(service, client, post):
+        assert (await post(behind_other_work())).status_code == 200
+
+    monkeypatch.setattr(intake, "BODY_SECONDS", 0.02)
     run(scenario)
 
 
