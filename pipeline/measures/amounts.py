@@ -107,7 +107,10 @@ def goes_on(s: Sentence, end: int) -> bool:
 def _with_parts(s: Sentence, whole: Amount, size: float) -> Amount:
     """`size` is that of the unit as it is written. Each part's is smaller, so there are few."""
     value, words = whole.value or 0, s.words
-    if not goes_on(s, whole.end) or (words[whole.end] == "," and words[whole.end + 1].isalpha()):
+    if not goes_on(s, whole.end):
+        return whole
+    is_clause = words[whole.end] == "," and words[whole.end + 1].isalpha()
+    if is_clause and (words[whole.end + 1] not in s.language.numbers.by_first or s.starts("article", whole.end + 1)):
         return whole
     other_word = s.language.states.at(words, whole.end)  # Korean's word for dough starts with that for a half
     if other_word and other_word[1] == "none":
@@ -117,9 +120,8 @@ def _with_parts(s: Sentence, whole: Amount, size: float) -> Amount:
             return whole._replace(end=end, value=value + share)
     if value % 1 or whole.unit == "second":
         return whole
-    if (at := s.skip("less", whole.end)) > whole.end:  # "une heure moins le quart"
-        part = read_part(s, at)
-        return whole._replace(end=part.end, value=value - part.value) if part and part.value else whole
+    if (at := s.skip("less", whole.end)) > whole.end:
+        return _less(s, whole, at)
     at = whole.end + 1 if words[whole.end] in (",", "+", "&") else s.skip("and", whole.end)
     if words[at] == "00" and s.touches(at) and not s.language.units.at(words, at + 1):  # 2h00
         return whole._replace(end=at + 1)
@@ -130,8 +132,23 @@ def _with_parts(s: Sentence, whole: Amount, size: float) -> Amount:
     if number.value is None or number.value >= 60 or s.starts("degrees", number.end):
         return whole
     if unit := unit_after(s, number):
-        return (_is_smaller(unit[2], whole, size) and _plus(s, whole, read_amount(s, number))) or whole
+        is_share = number.value < 1 and unit[2].name == whole.unit and s.follows("and", at)  # as Arabic has it
+        is_part = _is_smaller(unit[2], whole, size) or (is_share and not s.language.has_role_rules)
+        return (is_part and _plus(s, whole, read_amount(s, number))) or whole
     return _with_bare_part(s, whole, at, number) if words[whole.end] != "," else whole
+
+
+def _less(s: Sentence, whole: Amount, at: int) -> Amount:
+    """Read "une heure moins le quart" and "une heure moins dix (minutes)"."""
+    if (share := read_part(s, at)) and share.value:
+        return whole._replace(end=share.end, value=(whole.value or 0) - share.value)
+    number = read_number(s, at)
+    part = read_amount(s, number) if number else read_alone(s, at)
+    if part is None and number and number.value in (5, 10, 20, 25) and _ends_figure(s, number.end):
+        part = Amount(number.end, number.value, "minute")
+    if whole.unit != "hour" or part is None or not 0 < part.seconds < SECONDS["hour"] / 2:
+        return whole
+    return Amount(part.end, (whole.seconds - part.seconds) / 60, "minute")
 
 
 def _is_smaller(unit: Unit, whole: Amount, size: float) -> bool:

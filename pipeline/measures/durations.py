@@ -39,6 +39,8 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
         return None
     if s.starts("not_time", span.end + (s.words[span.end] == "-")) or s.follows("ordinal_mark", i):
         return Span(i, span.end, "")
+    if (at := s.back("clock_part", i)) < i and (s.words[at - 1].isdigit() or s.language.numbers.before(s.words, at)):
+        return Span(i, span.end, "")
     if s.language.numbers_start_words and s.words[i].isalpha() and s.touches(span.end) and _is_inside_word(s, span.end):
         return None
     if s.words[span.end - 1] in ("'", '"') and (_is_inches(s, span) or _is_apostrophe(s, span.end - 1)):
@@ -112,7 +114,8 @@ def _is_clock_time(s: Sentence, span: Span) -> bool:
         return not s.follows("during", s.back("about", span.start))
     if s.words[span.start + 1] == "h" and s.follows("by", span.start) and s.language.verb_last:  # "um 18 h"
         return (span.low or 0) * SECONDS[span.unit or "hour"] >= 6 * SECONDS["hour"]
-    return s.follows("clock_before", span.start) or s.starts("clock_after", span.end)
+    at = s.back("clock_before", span.start)
+    return (at < span.start and not s.follows("times", at)) or s.starts("clock_after", span.end)
 
 
 def finish(s: Sentence, span: Span, floor: int) -> Span:
@@ -178,11 +181,12 @@ def _amounts(s: Sentence, i: int, number: Number) -> Span | None:
             is_told = s.follows("during", i) or first.end - i == s.size
             return None if s.words[first.end].isalpha() else span.doubted(GUESS, keep=is_told)
         if SECONDS[first.unit] >= SECONDS["day"]:  # "twice a day", "on a day when"
-            return None if s.follows("times", i) else span.doubted(LIKELY)
+            return None if s.follows("times", i) or s.follows("plural_unit", i) else span.doubted(LIKELY)
     if first.unit == "year" and (first.value or 0) > 3:  # a memory, or a whisky
         return span.doubted(GUESS, keep=False)
     if s.follows("short_unit", first.end) and s.words[first.end - 1] != "h":
-        is_other = s.written(first.end - 1).isupper() or s.text.startswith(("'", "’"), s.edges[2 * first.end - 1])
+        is_capital = s.written(first.end - 1).isupper() and s.language.has_role_rules
+        is_other = is_capital or s.text.startswith(("'", "’"), s.edges[2 * first.end - 1])
         span.doubted(GUESS if is_other else LIKELY, keep=not is_other)  # "a 1M tip", "10 s'mores"
     return span
 
@@ -200,11 +204,13 @@ def _extended(s: Sentence, i: int, first: Amount) -> Span | None:
         return None
     number = read_number(s, at)
     last = read_amount(s, number) if number else read_alone(s, at)
+    if not number and not last and not s.language.has_role_rules and s.follows("single", at):  # "до часа"
+        unit = None if s.starts("short_unit", at) else s.language.units.at(s.words, at)
+        last = unit and Amount(unit[0], 1, unit[1].name)
     if last:
-        if first.unit == last.unit == "minute" and (first.value or 0) % 60 < (last.value or 0) < 60 < (
-            first.value or 0
-        ):
-            last = last._replace(value=(first.value or 0) // 60 * 60 + (last.value or 0))  # 1 hour 15 to 25 minutes
+        low, high = first.value or 0, last.value or 0
+        if first.unit == last.unit and last.unit in ("minute", "second") and low % 60 < high < 60 < low:
+            last = last._replace(value=low // 60 * 60 + high)  # 1 hour 15 to 25 minutes
         is_option = (s.starts("or", first.end) and not s.starts("to", first.end)) or s.words[first.end] == "/"
         is_option = is_option and not (number is None and last.seconds == 2 * first.seconds)  # Arabic's dual
         return _span(i, first, last) if last.seconds > first.seconds and not is_option else None
@@ -230,7 +236,8 @@ def _range(s: Sentence, i: int, first: Number) -> Span | None:
     loose = at == first.end  # "two three minutes", or the hyphen of "two-three"
     if first.value is None:
         return None
-    if s.words[at] == "、" and (following := read_number(s, at + 1)) and following.value == first.value + 1:  # "7、8分"
+    following = read_number(s, at + 1) if s.words[at] == "、" else None
+    if following and following.value in (first.value + 1, (first.value + 1) * 10):  # "7、8分"
         at, loose = at + 1, False
     if loose and not (first.in_words and (first.value > 1 or not s.language.has_role_rules)):
         return None
@@ -246,6 +253,8 @@ def _range(s: Sentence, i: int, first: Number) -> Span | None:
     unit = unit_after(s, number)
     name = unit[2].name if unit else "hour" if last.unit == "minute" else "minute"  # or else "1-1:30 h"
     low = Amount(first.end, first.value * (unit[2].size if unit else 1), name)
+    if first.value < 9 and number.value == (first.value + 1) * 10 and is_unspaced(s.words[number.end]):  # "2~30분"
+        low = low._replace(value=first.value * 10)
     if low.seconds > last.seconds and name == "hour" and 10 <= first.value <= 90:  # "45 to 1 hour"
         low = low._replace(unit="minute")
     if low.seconds > last.seconds or (first.value > 100 and name != "second" and first.value * 2 < number.value):
@@ -271,6 +280,10 @@ def _unit_first(s: Sentence, i: int, end: int, name: str) -> Span | None:
     if first is None or not first.value:
         return None
     at = after_joiner(s, i, first.end, with_or=True)
+    if (
+        at > first.end and (upper := read_alone(s, at)) and upper.seconds > first.value * SECONDS[name]
+    ):  # "минут 40-час"
+        return _span(i, Amount(first.end, first.value, name, True), upper)
     last = (read_number(s, at) if at > first.end or first.in_words else None) or first
     if unit_after(s, last) or any(s.starts(key, last.end) for key in ("weight", "degrees", "counted")):
         return None

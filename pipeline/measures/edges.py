@@ -62,7 +62,7 @@ def are_joined(s: Sentence, end: int, start: int) -> bool:
 def _is_clear(s: Sentence, first: int) -> bool:
     """A short cut for most figures: plain words and a space stand before it."""
     before = s.words[max(first - 4, 0) : first]
-    if s.touches(first) or not "".join(before).replace(",", "").isalpha():
+    if s.touches(first) or not s.language.is_listed or not "".join(before).replace(",", "").isalpha():
         return False
     return s.language.counting_words.isdisjoint(before[-2:] if s.language.has_role_rules else before)
 
@@ -172,6 +172,8 @@ def _number_word(s: Sentence, span: Span, first: int, at: int, floor: int) -> in
 def _larger_part(s: Sentence, span: Span, first: int, floor: int) -> int:
     """The hours of "1 oră și 20 min" or "1 huor 20 minutes", or the lower end of "10 ili 15 min"."""
     words, language = s.words, s.language
+    if span.unit == "minute" and (hours := _foreign_hours(s, first, floor)) < first:
+        return hours
     if not language.is_listed:
         reach = 3 if span.kind == "duration" else 2
         near = range(first - 2, max(first - reach - 1, floor) - 1, -1)
@@ -195,6 +197,17 @@ def _larger_part(s: Sentence, span: Span, first: int, floor: int) -> int:
     return first
 
 
+def _foreign_hours(s: Sentence, first: int, floor: int) -> int:
+    """Where "o oră și" starts. A listed language may have such a word too, so there it needs its figure."""
+    for end in range(first, max(first - 2, floor), -1):
+        start = s.back("foreign_hour", end)
+        if floor <= start < end and s.words[end] not in ",;:()":
+            if start > floor and s.words[start - 1].isdigit():
+                return first if s.language.is_listed and s.language.knows(s.words[start]) else start - 1
+            return first if s.language.is_listed else start
+    return first
+
+
 def _is_lower_end(s: Sentence, span: Span, first: int) -> bool:
     """As in "10 ot 15 minutes": a short word that we do not know stands between two figures that could be a range."""
     lower, word = s.words[first - 2 : first]
@@ -215,6 +228,8 @@ def _rest(s: Sentence, span: Span) -> int:
     if span.kind == "temperature":
         is_decimal = words[end - 1] == "°" and s.touches(end) and len(words[end]) == 1 and words[end].isdigit()
         return end + (is_decimal and not s.language.units.at(words, end + 1))
+    if not s.language.is_listed and len(words[end]) < 3 and s.starts("foreign_part", end + 1):  # "2 minuts i mig"
+        return s.skip("foreign_part", end + 1) if words[end].isalpha() else end
     unit = s.language.units.before(words, end)
     if unit is None or unit[1].name != "hour":
         return end

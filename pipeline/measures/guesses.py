@@ -47,7 +47,8 @@ def _heat_role(s: Sentence, span: Span) -> str:
 
 
 def _time_role(s: Sentence, span: Span) -> str:
-    if s.follows("timing_before", s.back("about", span.start)) or s.starts("timing_after", s.skip("or_so", span.end)):
+    is_point = s.follows("timing_before", s.back("about", span.start)) and span.per != "side"  # "po" is also "each"
+    if is_point or s.starts("timing_after", s.skip("or_so", span.end)):
         return "timing"
     seconds = (span.high or span.low or 0) * SECONDS.get(span.unit or "", 0)
     if seconds >= SECONDS["day"] or "overnight" in span.flags:

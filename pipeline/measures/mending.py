@@ -28,12 +28,17 @@ _LINK = re.compile(
     r"(?:(?:com|org|net)\b|(?:jpe?g|png|gif|webp|html?|pdf|mp4)\b|[a-z]{2}/(?=[a-z]))(?:[/?][!-~]*(?<![.,;:!?)]))?",
     re.ASCII,
 )
+_TAG = re.compile(r"</?(br|p|su[bp]|b|i|u|em|strong|span)(?: [^<>]{0,200})?/?>", re.IGNORECASE)
+_TAG_SPACES = {"br": "\n", "p": "\n", "sup": " "}
+# "1'5 horas", "10...15 minutes", "1/3rd of an hour", "180-ти градусах"
+_ODD_MARK = re.compile(r"(?<=\d)(?:['’](?=5 ?[hm])| ?\.{2,3} ?(?=\+?\d)|(?<=\d/\d)(?:rd|th)s?\b|-[тм]и\b)")
 _STEP_NUMBER = re.compile(r"\.(?<=\d\.)(?=(\d\d?)[.)] ?[^\W\d_])")
 _RUN_ON = re.compile(r"minut(?<=\d minut)(?:e[sn]|os|i)(?=[a-z]{3})")
 _UNUSUAL = re.compile("[^\x00-\x7f\xa0°º½¼¾⅓⅔⅛–—‘’“”®™ß-öø-ÿ]|[âï]")
 # Most steps need none of this. One character class in front lets the search skip ahead.
 _SUSPECT = re.compile(
-    r"[A-Z&%*_./02](?:(?<=[&%*_])|(?<=[a-z][A-Z])|(?<=[CF])[A-Z][a-z]|(?<=\.)(?:[a-z]|\d+[.)])|(?<=//)|(?<=u[02]))"
+    r"[A-Z&%*_<./025](?:(?<=[&%*_<])|(?<=[a-z][A-Z])|(?<=[CF])[A-Z][a-z]|(?<=\.)(?:[a-z.]|\d+[.)])|(?<=//)|(?<=u[02])"
+    r"|(?<=['’]5)|(?<=/)\d[rt])"
 )
 
 
@@ -66,7 +71,9 @@ _MENDS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = (
     (re.compile(r"\\?u(00[a-fA-F][0-9a-fA-F]|2[01][0-9a-fA-F]{2})"), lambda found: chr(int(found[1], 16))),
     (re.compile(rf"[{_INVISIBLE}{_OPTIONAL}*_](?:(?<![*_])|[*_]+)"), lambda _: ""),  # and Markdown's bold
     (re.compile(rf".[{_COMBINING}]+"), lambda found: unicodedata.normalize("NFC", found[0][:4])),
+    (_TAG, lambda found: _TAG_SPACES.get(found[1].lower(), "") if found[0][1] != "/" or found[1] == "p" else ""),
     (_LINK, lambda _: "•"),
+    (_ODD_MARK, lambda found: {"'": ".", "’": ".", ".": "-", " ": "-"}.get(found[0][0], "")),
     (re.compile(r"~[^~{}\n.,]{0,40}\{(?=[^{}%]{1,20}%)"), lambda _: " "),  # Cooklang: "~eggs{3%minutes}"
     (re.compile(r"%(?=[^\W\d_]{1,12}\})"), lambda _: " "),
     (re.compile("[¹²³⁴-⁹][⁄/][₁-₉]"), lambda found: " " + unicodedata.normalize("NFKC", found[0])),

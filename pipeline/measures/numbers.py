@@ -42,16 +42,22 @@ def _with_fraction(s: Sentence, number: Number, whole: float) -> Number:
         return part
     at = s.skip("point", number.end)
     digits = (_in_digits if s.words[at].isdigit() else _in_words)(s, at) if at > number.end else None
+    if digits and is_unspaced(s.words[number.end]) and (digits.value or 0) >= 10:  # the point is also "o'clock"
+        return number
     if digits and digits.value and digits.value % 1 == 0 and digits.value < 100:  # "one point five"
         return number._replace(end=digits.end, value=float(f"{whole:.0f}.{digits.value:.0f}"))
     for key, share in PARTS:
         if (end := s.skip(key, number.end)) > number.end:
             return number._replace(end=end, value=whole + share)
+    if s.words[number.end] == "(" and (part := _fraction(s, number.end + 1, is_part=True)):  # "1 (1/2) hours"
+        return Number(part.end + 1, whole + (part.value or 0)) if s.words[part.end] == ")" else number
     is_hyphened = s.words[number.end] == "-"
     at = number.end + 1 if s.words[number.end] in ("-", "+", "&") else s.skip("and", number.end)
     is_joined = at > number.end
     if number.in_words and not is_joined:
         part = _fraction(s, at) if whole == 1 else None  # "a 1/2 hour"
+        if part and s.starts("plural_unit", part.end):  # "one 1/2 hours"
+            return part._replace(value=1 + (part.value or 0))
         return part or number
     if is_hyphened and s.words[at + 2] not in ("2", "3", "4", "8") and s.words[at] not in FRACTIONS:
         return number
@@ -151,7 +157,11 @@ def _in_words(s: Sentence, i: int) -> Number | None:
         whole = s.language.numbers.at(s.words, end)
         if s.words[end].isdigit() and len(s.words[end]) < 4:
             return Number(end + 1, int(s.words[end]) + value, True)
-        return Number(whole[0], whole[1].value + value, True) if whole and whole[1].value else Number(end, 1 + value)
+        if not whole or not whole[1].value:
+            return Number(end, 1 + value)
+        return Number(whole[0], whole[1].value + value * (1 if whole[1].value % 100 else 100), True)
+    if value and value > 1 and value % 1 and (hundred := s.language.numbers.at(s.words, end)):  # two and a half hundred
+        end, value = (hundred[0], value * 100) if hundred[1].value == 100 else (end, value)
     while value and value % 1 == 0 and (longer := _composed(s, end, value) or _ones_first(s, i, end, value)):
         end, value = longer
     return Number(end, value, True, count.approximate, count.upper)

@@ -24,7 +24,7 @@ def read_temperature(s: Sentence, i: int, number: Number | None, floor: int) -> 
     if not figure.marked and figure.low < 50:
         return None
     if number:
-        _add_sign(s, span, floor)
+        _add_sign(s, span, floor, is_range=figure.end > _mark(s, number.end)[0])
         if not span.unit and s.follows("scale_first", span.start):  # "攝氏200度"
             span.start, span.unit = s.language.scales.before(s.words, span.start) or (span.start, None)
     if (span.low or 0) > (span.high or 0):
@@ -41,18 +41,22 @@ def read_temperature(s: Sentence, i: int, number: Number | None, floor: int) -> 
     return span
 
 
-def _add_sign(s: Sentence, span: Span, floor: int) -> None:
+def _add_sign(s: Sentence, span: Span, floor: int, is_range: bool) -> None:
     i, low, high = span.start, span.low or 0, span.high or 0
+    if s.follows("tolerance", i):
+        return
     if s.words[i - 1] == "+" and i > floor:
         span.start -= 1
     elif (start := s.back("minus", i) if s.words[i - 1] != "-" else i - 1) < i and start >= floor:
         is_minus = True if s.words[start] != "-" else _is_minus(s, span, floor)
         span.unclear = is_minus is None
         if is_minus:
-            span.start, span.low, span.high = start, -low, -low if low == high else high
-            span.unclear = 10 <= low < high and s.words[i + 1] == "-"  # "-18-20°C"
+            span.start, span.low, span.high = start, -low, high if is_range else -low
+            span.unclear = 10 <= low < high and (s.words[i + 1] == "-" or high <= low + 6)  # "-18-20°C"
     if span.start == i and (s.starts("below_zero", span.end) or s.follows("below_zero", span.end)):
         span.end, span.low, span.high = s.skip("below_zero", span.end), -low, -high
+        if not span.unit and (scale := s.language.scales.at(s.words, span.end)):
+            span.end, span.unit = scale
 
 
 def _is_minus(s: Sentence, span: Span, floor: int) -> bool | None:
@@ -92,9 +96,13 @@ def _is_too_hot(s: Sentence, i: int, value: float) -> bool:
 def _figure(s: Sentence, i: int, number: Number, between: bool) -> Figure | None:
     """One figure or a range, with or without a mark."""
     value = number.value
+    if number.in_words and value == _HOTTEST and is_unspaced(s.words[i]):  # how Korean's nectarine starts
+        return None
     if value is None or (value > _HOTTEST and _is_too_hot(s, i, value)):
         return None
     end, unit = _mark(s, number.end)
+    if end == number.end and (shortened := _shortened(s, i, number)):
+        return shortened
     if number.in_words and value < 10 and (value < 2 or end == number.end or is_unspaced(s.words[i])):
         return None
     first = Figure(i, end, value, value, unit, end > number.end)
@@ -131,6 +139,20 @@ def _figure(s: Sentence, i: int, number: Number, between: bool) -> Figure | None
     ):
         return first
     return Figure(i, last_end, value, high, unit or last_unit, first.marked or last_end > upper.end)
+
+
+def _shortened(s: Sentence, i: int, number: Number) -> Figure | None:
+    """A range whose ends share their hundreds or their tens: "170-80°C", "7~80도"."""
+    low, at = number.value or 0, number.end + (s.words[number.end] in ("-", "~", "、"))
+    upper = read_number(s, at) if at > number.end or is_unspaced(s.words[i]) else None
+    if not upper or not upper.value or not 40 <= upper.value < 100 or not s.touches(at):
+        return None
+    end, unit = _mark(s, upper.end)
+    if end > upper.end and low > 100 and 0 < upper.value - low % 100 <= 25:
+        return Figure(i, end, low, low // 100 * 100 + upper.value, unit)
+    if end > upper.end and upper.value == (low + 1) * 10 and is_unspaced(s.words[upper.end]):
+        return Figure(i, end, low * 10, upper.value, unit)
+    return None
 
 
 def _starts_time(s: Sentence, end: int) -> bool:
@@ -324,12 +346,17 @@ def _is_heat(s: Sentence, span: Span) -> bool:
         if low in _ANGLES and s.near("rotate", span, 8, 4):
             is_set = is_aim and low > 90 and not s.follows("by", at)
             span.doubted(GUESS, keep=is_set or s.near("preheat", span, 6, 4) or s.near("oven", span, 2))
-        elif s.near("spirit", span, 3) and high < 97:
+        elif (
+            s.near("spirit", span, 3, 2 * is_unspaced(s.words[letter]))
+            and high < 97
+            and not s.follows("at_setting", at)
+        ):
             span.doubted(GUESS, keep=False)
     if 0 < high <= 75:
         is_amount = not is_aim or s.back("maybe_by", at) <= s.back("at", at)  # the longer phrase wins
         is_changed = s.near("change", span, 7, 2 * s.words[span.end].isalpha())  # not "45°C, down to 27°C"
-        if s.follows("tolerance", span.start) and high <= 15 and not (is_cold and is_aim):
+        is_slack = s.follows("tolerance", span.start) or (high <= 2 and s.follows("within", span.start))
+        if is_slack and high <= 15 and not (is_cold and is_aim):
             span.doubted(GUESS, keep=False)
         elif s.follows("by", at) or s.starts("difference", span.end):
             span.is_amount = not s.follows("by", at) or s.near("change", span, 8, 4) or high <= 30

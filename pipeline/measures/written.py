@@ -54,8 +54,9 @@ def _modes(s: Sentence, figures: list[Figure]) -> dict[int, str]:
     for n, figure in enumerate(figures):  # "160°C fan (320°F)" is one setting
         others = [m for m, other in enumerate(figures) if other.unit not in (figure.unit, *DIALS)]
         twin = min(others, key=lambda m: abs(_heat(figures[m]) - _heat(figure)), default=n)
-        if figure.unit not in DIALS and modes.get(twin) == "fan" and abs(_heat(figures[twin]) - _heat(figure)) <= _SAME:
-            modes.setdefault(n, "fan")
+        is_shared = twin in modes and (modes[twin] == "fan" or not has_fan)
+        if figure.unit not in DIALS and is_shared and abs(_heat(figures[twin]) - _heat(figure)) <= _SAME:
+            modes.setdefault(n, modes[twin])
     return modes
 
 

@@ -24,6 +24,7 @@ WRITTEN = {
     "Den Ofen auf 200 °C Ober-/Unterhitze (Umluft: 180 °C) vorheizen.": "200C conventional, 180C fan",
     "Den Ofen vorheizen: Ober-/Unterhitze 200 °C Umluft 180 °C.": "200C conventional, 180C fan",
     "Bei 170 Grad Heißluft backen.": "170C fan",
+    "Heat the oven to 180°C (350°F) conventional.": "180C conventional, 350F conventional",
     "Préchauffez le four à 180°C chaleur tournante (th. 6).": "180C fan, 6T",
     "Verwarm de oven voor op 200 °C (hetelucht 180 °C).": "200C, 180C fan",
     "Precalienta el horno a 180 ºC con calor arriba y abajo.": "180C conventional",

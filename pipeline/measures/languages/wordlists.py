@@ -327,7 +327,7 @@ class Language:
         """The words and signs with which a number can go on."""
         keys = ("and", "and_a_half", "and_a_quarter", "and_a_third", "point", "tolerance")
         shares = (phrase[0] for phrase, count in self.numbers.values.items() if count.is_share)
-        return frozenset({*shares, *FRACTIONS, "-", "+", "&"}).union(*(self.grammar[key].by_first for key in keys))
+        return frozenset({*shares, *FRACTIONS, "-", "+", "&", "("}).union(*(self.grammar[key].by_first for key in keys))
 
     @cached_property
     def time_joints(self) -> frozenset[str]:

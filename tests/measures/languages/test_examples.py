@@ -65,3 +65,24 @@ def test_without_role_rules_a_role_is_a_guess():
 
 def test_control_characters_do_not_stop_the_detector():
     assert select(["Den Teig\x00 10 Minuten\ud800 ruhen lassen."]).language == "de"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "Coaceți o oră și 20 de minute în cuptor.",
+        "Pecite sat i 20 minuta u pećnici.",
+        "Печете час и 20 минути във фурната.",
+        "Ψήνουμε για μία ώρα και 20 min.",
+        "Kepkite 1 val. 20 min. orkaitėje.",
+        "Cepiet 1 stundu un 20 minūtes.",
+        "Coaceți 2 minute și jumătate în cuptor.",
+        "อบ 1 ชั่วโมง 20 min",
+    ],
+)
+def test_minutes_are_not_read_without_their_foreign_hours_or_halves(step):
+    assert values(step) == "unread"
+
+
+def test_a_time_for_each_side_is_no_point_in_time():
+    assert [p.measure.role for p in select(["Smaż po 3 minuty z każdej strony."]).proposals] == ["cook"]
