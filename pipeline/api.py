@@ -202,6 +202,9 @@ def _run(task: str, inputs: Iterable[Any] | dict[str, Any] | str, options: dict[
     if hasattr(inputs, "columns"):  # a data frame or an Arrow table, which would iterate over its columns
         inputs = pa.table(inputs).to_pylist()
     records = _records(inputs if isinstance(inputs, str | dict) else list(inputs), settings)
+    field = settings.steps_field
+    if field and any(field in r.lacks for r in records) and all(field in r.lacks or r.error for r in records):
+        raise UsageError(f"No record has a field {field!r}; check steps_field.")
     if loaded or settings.engine == "rules":
         with Runner(settings, loaded) as runner:
             return runner.run(records)

@@ -56,3 +56,10 @@ assert all(row["values"] == {{"city": None}} for row in rows)
 """
     with Tree(sys.executable, "-c", script, cwd=ROOT) as program:
         program.finish()
+
+
+def test_a_steps_field_that_no_record_has_is_refused():
+    usual, own = {"directions": ["Bake 5 minutes."]}, {"how": ["Bake 6 minutes."]}
+    with pytest.raises(UsageError, match="'how'"):
+        pipeline.extract([usual], steps_field="how", engine="rules")
+    assert pipeline.extract([usual, own], steps_field="how", engine="rules")[1].cook_seconds_min == 360
