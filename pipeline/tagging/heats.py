@@ -49,7 +49,8 @@ def options(measures: Sequence[Marked], rows: Sequence[range], tokens: Tokens) -
     last: dict[str, int] = {}
     last_time = -1
     for n, measure in enumerate(measures):
-        if settings[n]:
+        # "Into the hot oven" speaks of the figure that was set before.
+        if settings[n] and not (measure.role == "oven" and measure.level == "high" and "oven" in last):
             last[str(measure.role)] = n
         if measure.kind != "duration":
             continue

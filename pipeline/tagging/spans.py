@@ -14,11 +14,12 @@ from pipeline.measures.types import ROLES, Measure, Proposal, Selection, Unread
 from pipeline.tagging import head
 from pipeline.tagging.tokens import Placed, Tokens, overlap, whole_words
 
-# Logits, by the rules' confidence, where `train` has measured none.
-_HEAD_STARTS = {"sure": 8.0, "likely": 4.0, "guess": 1.5}
+# In logits, where `train` has measured none: that a span is a measure or none, and for a role by the rules' confidence.
+_SPAN_START, _ROLE_STARTS = 8.0, {"sure": 10.0, "likely": 6.0, "guess": 3.0}
 _TORN = 1.0  # logits between the two best roles
-# How sure the tagger must be of a span that the grammar passed over. The ten full word lists seldom miss one.
-_ALONE, _AGAINST_RULES = 0.6, 0.97
+# How sure the tagger must be of a span that the grammar passed over. A figure must also be read by the grammar, while
+# a level or a vague time rests on the tagger's word alone.
+_FIGURE, _WORDS = 0.9, 0.9995
 _COLUMNS = {kind: [head.CLASSES.index(role) for role in roles] for kind, roles in ROLES.items()}
 _ROLE_OF_LEVEL = {"boil": "liquid", "simmer": "liquid", "room": "ambient"}
 
@@ -46,6 +47,14 @@ def standing(proposal: Proposal, language: str | None) -> str:
     return f"{proposal.confidence}, {group}"
 
 
+def head_start(name: str, measured: Mapping[str, float]) -> float:
+    """`name` is the question and a standing, as in "role: likely, English"."""
+    if name in measured:
+        return measured[name]
+    question, confidence, *_ = name.replace(":", ",").split(", ")
+    return _SPAN_START if question == "span" else _ROLE_STARTS[confidence]
+
+
 def opinion(measure: Measure, tokens: Tokens, logits: np.ndarray) -> Opinion:
     rows = tokens.rows(measure)
     classes = logits[rows.start : rows.stop, head.CLASS].mean(0)
@@ -59,13 +68,13 @@ def judge(
     """The grammar's spans that are kept."""
     for proposal in selection.proposals:
         measure, (odds, roles) = proposal.measure, opinion(proposal.measure, tokens, logits)
-        group, usual = standing(proposal, selection.language), _HEAD_STARTS[proposal.confidence]
-        lead = head_starts.get(f"span: {group}", usual)
+        group = standing(proposal, selection.language)
+        lead = head_start(f"span: {group}", head_starts)
         is_open = not proposal.is_explicit and (proposal.keep or proposal.confidence != "sure")
         if not (odds + (lead if proposal.keep else -lead) >= 0 if is_open else proposal.keep):
             continue
         names = ROLES[measure.kind]
-        scores = roles + head_starts.get(f"role: {group}", usual) * (np.array(names) == measure.role)
+        scores = roles + head_start(f"role: {group}", head_starts) * (np.array(names) == measure.role)
         second, best = scores.argsort()[-2:]
         against_sure = proposal.confidence == "sure" and names[roles.argmax()] != measure.role
         disputed = ("role_disputed",) if against_sure or scores[best] - scores[second] < _TORN else ()
@@ -77,26 +86,26 @@ def own_spans(steps: Sequence[str], selection: Selection, tokens: Tokens, logits
     """What only the tagger marked. It names a level by itself, but any figure is read by the grammar."""
     found: list[Measure] = []
     unread, dropped = [], 0
-    least = _AGAINST_RULES if has_rules(selection.language) else _ALONE
     known = [proposal.measure for proposal in selection.proposals]
     for step, rows, chances in _runs(tokens, logits, known):
-        if (sure := 1 - chances[0]) < least:
+        if (sure := 1 - chances[0]) < _FIGURE:
             continue
         role = head.CLASSES[1 + chances[1:].argmax()]
         kind = "duration" if role in ROLES["duration"] else "temperature"
         start, end = whole_words(steps[step], tokens.starts[rows[0]], tokens.ends[rows[-1]])
         text, form = steps[step][start:end], head.FORMS[logits[rows.start : rows.stop, head.FORM].mean(0).argmax()]
         was_unread = any(overlap(Unread(step, start, end), other) for other in selection.unread)
-        if form == "figure" or was_unread or any(map(str.isdigit, text)):
+        has_digits = any(map(str.isdigit, text))
+        if form == "figure" or was_unread or has_digits:
             measure = measures.read_quote(steps, step, start, end, role, selection)
-        elif (form == "vague") == (kind == "duration") and any(map(str.isalpha, text)):
+        elif sure >= _WORDS and (form == "vague") == (kind == "duration") and any(map(str.isalpha, text)):
             measure = Measure(step, start, end, text, kind, _ROLE_OF_LEVEL.get(form, role), found_by="model")
             measure = replace(measure, flags=("vague",)) if form == "vague" else replace(measure, level=form)
         else:
             continue
         if measure is None:
             dropped += 1
-            unread += [Unread(step, start, end)] if sure >= _AGAINST_RULES and not was_unread else []
+            unread += [Unread(step, start, end)] if sure >= _WORDS and has_digits and not was_unread else []
         elif not any(overlap(measure, other) for other in (*found[-1:], *known)):
             found.append(measure)
     return OwnSpans(found, unread, dropped)

@@ -14,6 +14,7 @@ from pipeline.tuning.labels import Labelled
 
 _HEAD_STARTS = [quarters / 4 for quarters in range(49)]
 _TEMPERATURES = (1, 1.25, 1.5, 2, 3, 4)
+_SPREAD = 1.5  # logits by which a class's best head start is expected to differ from the usual one
 _FEWEST = 30  # trials; a class with fewer keeps its usual head start
 
 
@@ -42,11 +43,12 @@ def gather(read: Iterator[tuple[Labelled, Selection, Tokens, np.ndarray]]) -> di
     return {group: found for group, found in sorted(trials.items()) if len(found) >= _FEWEST}
 
 
-def best_head_start(trials: Sequence[Trial]) -> float:
+def best_head_start(trials: Sequence[Trial], usual: float) -> float:
     """The bonus on the verdict's logit that makes the right answers likeliest.
 
-    Likelihood is steadier than a count of mistakes, of which a few hundred spans hold few. The temperature allows
-    for a model that is too sure of itself; it does not change which answer wins.
+    Likelihood is steadier than a count of mistakes, of which a few hundred spans hold few. Where the rules made none
+    it would grow without end, so it is drawn towards the usual bonus. The temperature allows for a model that is too
+    sure of itself; it does not change which answer wins.
     """
 
     def likelihood(lead: float, temperature: float) -> float:
@@ -54,7 +56,10 @@ def best_head_start(trials: Sequence[Trial]) -> float:
         right = logits[np.arange(len(trials)), [trial.answer for trial in trials]]
         return float((right - np.logaddexp.reduce(logits, axis=1)).sum())
 
-    return max(_HEAD_STARTS, key=lambda lead: max(likelihood(lead, t) for t in _TEMPERATURES))
+    return max(
+        _HEAD_STARTS,
+        key=lambda lead: max(likelihood(lead, t) for t in _TEMPERATURES) - ((lead - usual) / _SPREAD) ** 2 / 2,
+    )
 
 
 def mistakes(trials: Sequence[Trial], lead: float) -> int:

@@ -18,6 +18,7 @@ from pipeline.measures.types import Selection
 from pipeline.model import adapter, tagger
 from pipeline.model.locate import Model, fetch_config, fetch_tokenizer, find_named
 from pipeline.runtime.start import quiet_libraries
+from pipeline.tagging.spans import head_start
 from pipeline.tagging.tokens import Tokenizer, Tokens
 from pipeline.tuning import calibration
 from pipeline.tuning.examples import Example, by_step, make_example
@@ -103,7 +104,7 @@ def head_starts(learner: Learner, tokenizer: Tokenizer, recipes: Sequence[Labell
 
     found = {}
     for group, trials in calibration.gather(read()).items():
-        found[group] = lead = calibration.best_head_start(trials)
+        found[group] = lead = calibration.best_head_start(trials, head_start(group, {}))
         rules, model, both = (calibration.mistakes(trials, value) for value in (math.inf, 0, lead))
         line = f"of {len(trials)} held out, the rules miss {rules}, the tagger {model}, both together {both}"
         print(f"{group}: head start {lead}; {line}", file=sys.stderr)

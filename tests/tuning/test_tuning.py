@@ -64,8 +64,8 @@ def test_the_head_start_grows_as_the_rules_get_better():
         return agreeing + [Trial(disagreeing, 0, 0)] * rules_right + [Trial(disagreeing, 0, 1)] * model_right
 
     trusting, doubting = trials(9, 1), trials(1, 9)
-    assert best_head_start(trusting) > best_head_start(doubting)
-    assert mistakes(trusting, best_head_start(trusting)) == mistakes(doubting, best_head_start(doubting)) == 1
+    assert best_head_start(trusting, 2) > best_head_start(doubting, 2)
+    assert mistakes(trusting, best_head_start(trusting, 2)) == mistakes(doubting, best_head_start(doubting, 2)) == 1
 
 
 def test_changes_are_told_right_from_wrong(tmp_path):
