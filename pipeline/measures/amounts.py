@@ -10,6 +10,7 @@ from pipeline.measures.text import is_unspaced
 
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800, "month": 2592000, "year": 31536000}
 _SIXTIETHS = {"hour": "minute", "minute": "second"}
+_STRAY_STOPS = (".10", ".15", ".20", ".30", ".40", ".45")  # "stir .10 minutes later"
 _DECIMAL = re.compile(r"([0-9]+)([.,])([0-9]{1,2})")
 
 
@@ -36,6 +37,8 @@ def read_amount(s: Sentence, number: Number) -> Amount | None:
     if number.value is None:
         return Amount(end, None, name)
     if number.in_words and number.value < 1 and size < 1:  # "a fuego medio media hora"
+        return None
+    if s.words[number.end - 1] in _STRAY_STOPS:
         return None
     if name in _SIXTIETHS and (written := _DECIMAL.fullmatch(s.words[number.end - 1])):
         if written[3] == "30":  # "1.30 h" is how a clock writes it
@@ -107,6 +110,8 @@ def goes_on(s: Sentence, end: int) -> bool:
 def _with_parts(s: Sentence, whole: Amount, size: float) -> Amount:
     """`size` is that of the unit as it is written. Each part's is smaller, so there are few."""
     value, words = whole.value or 0, s.words
+    if words[whole.end] in (":", "-") and s.touches(whole.end) and s.touches(whole.end + 1):  # "1hr:15min"
+        return _with_glued_part(s, whole, size)
     if not goes_on(s, whole.end):
         return whole
     is_clause = words[whole.end] == "," and words[whole.end + 1].isalpha()
@@ -136,6 +141,16 @@ def _with_parts(s: Sentence, whole: Amount, size: float) -> Amount:
         is_part = _is_smaller(unit[2], whole, size) or (is_share and not s.language.has_role_rules)
         return (is_part and _plus(s, whole, read_amount(s, number))) or whole
     return _with_bare_part(s, whole, at, number) if words[whole.end] != "," else whole
+
+
+def _with_glued_part(s: Sentence, whole: Amount, size: float) -> Amount:
+    number = read_number(s, whole.end + 1) if whole.unit == "hour" and not (whole.value or 0) % 1 else None
+    if number is None or number.value is None:
+        return whole
+    if unit := unit_after(s, number):
+        return (_is_smaller(unit[2], whole, size) and _plus(s, whole, read_amount(s, number))) or whole
+    is_clock = s.words[whole.end] == ":" and number.value < 60
+    return _with_bare_part(s, whole, whole.end + 1, number) if is_clock else whole
 
 
 def _less(s: Sentence, whole: Amount, at: int) -> Amount:
@@ -176,7 +191,7 @@ def _with_bare_part(s: Sentence, whole: Amount, at: int, number: Number) -> Amou
     """Read "1 h 1/2", "1h30" and "an hour and ten"."""
     value, part = whole.value or 0, number.value or 0
     if 0 < part < 1:
-        is_own = s.is_gap(number.end) and not s.starts("counted", number.end)
+        is_own = _ends_figure(s, number.end) and not s.starts("counted", number.end)
         is_own = is_own and (whole.unit == "hour" or number.end == s.size)
         return whole._replace(end=number.end, value=value + part) if is_own else whole
     if whole.unit not in _SIXTIETHS or not part or part % 1:

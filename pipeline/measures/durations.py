@@ -37,7 +37,7 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
     span = (_amounts(s, i, number) or _range(s, i, number) or _ordinal(s, i)) if number else _bare_unit(s, i)
     if span is None:
         return None
-    if s.starts("not_time", span.end + (s.words[span.end] == "-")) or s.follows("ordinal_mark", i):
+    if _is_other_phrase(s, span) or s.follows("ordinal_mark", i):
         return Span(i, span.end, "")
     if (at := s.back("clock_part", i)) < i and (s.words[at - 1].isdigit() or s.language.numbers.before(s.words, at)):
         return Span(i, span.end, "")
@@ -50,6 +50,19 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
     elif _is_age_or_name(s, span) or _is_tolerance(s, i, floor):
         span.doubted(GUESS, keep=False)
     return finish(s, span, floor)
+
+
+def _is_other_phrase(s: Sentence, span: Span) -> bool:
+    """As in "a day old". Where the character for a minute is also a tenth, it is that only in a small count."""
+    at = span.end + (s.words[span.end] == "-")
+    end = s.skip("not_time", at)
+    if end != at + 1 or not is_unspaced(s.words[at]):
+        return end > at
+    if span.unit != "minute":
+        return s.touches(at)
+    unit = s.language.units.before(s.words, at)
+    is_tenths = unit is not None and unit[0] == at - 1 and (span.low or 0) <= 10
+    return is_tenths and s.touches(at) and not s.starts("or_so", at)
 
 
 def _is_inside_word(s: Sentence, end: int) -> bool:
@@ -142,7 +155,8 @@ def after_joiner(s: Sentence, start: int, at: int, with_or: bool) -> int:
     end = s.skip("to", at)
     if end > at:
         end = s.skip("to", end) if s.words[at] == "-" else end  # "5- to 10-minute"
-        after = s.skip("about", end)
+        upper = s.language.bounds.at(s.words, end)  # "10 bis max. 15 Minuten"
+        after = upper[0] if upper and upper[1] == "at_most" else s.skip("about", end)
         return end if s.language.units.at(s.words, after) else after  # Dutch "een" is "about" and "one"
     if with_or and (end := at + 1 if s.words[at] == "/" else s.skip("or", at)) > at:
         upper = s.language.bounds.at(s.words, end)
@@ -186,7 +200,8 @@ def _amounts(s: Sentence, i: int, number: Number) -> Span | None:
         return span.doubted(GUESS, keep=False)
     if s.follows("short_unit", first.end) and s.words[first.end - 1] != "h":
         is_capital = s.written(first.end - 1).isupper() and s.language.has_role_rules
-        is_other = is_capital or s.text.startswith(("'", "’"), s.edges[2 * first.end - 1])
+        is_word = first.seconds < 5 and not s.touches(first.end - 1) and not s.is_gap(first.end)  # Russian's "with"
+        is_other = is_capital or is_word or s.text.startswith(("'", "’"), s.edges[2 * first.end - 1])
         span.doubted(GUESS if is_other else LIKELY, keep=not is_other)  # "a 1M tip", "10 s'mores"
     return span
 
@@ -233,6 +248,9 @@ def _range(s: Sentence, i: int, first: Number) -> Span | None:
     if s.starts("interval", first.end) and s.words[first.end + 1] == s.words[i]:  # "de 8 em 8 horas"
         every = read_amount(s, first._replace(end=first.end + 2))
         return _span(i, every, every) if every else None
+    if s.starts("loose_to", at) and not (s.follows("label", i) or s.follows("gear", i) or s.words[i - 1] == "#"):
+        upper = read_number(s, end := s.skip("loose_to", at))
+        at = end if upper and (upper.value or 0) <= 3 * (first.value or 0) else at
     loose = at == first.end  # "two three minutes", or the hyphen of "two-three"
     if first.value is None:
         return None

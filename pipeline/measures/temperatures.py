@@ -11,6 +11,7 @@ from pipeline.measures.text import is_unspaced
 
 _ANGLES = (30, 45, 60, 90, 120, 180, 270, 360)
 _GLUE = frozenset("()[]/,-=:|;~*、")
+_LETTERS = ("c", "f", "م")  # of scales, and of cups and spoons
 _DIGIT = re.compile("[0-9]")
 _HOTTEST = 1000  # "1800C" is 180°C with a zero for its sign
 _COLDEST = 60  # below zero; a dash before more is only a dash
@@ -335,7 +336,7 @@ def _is_heat(s: Sentence, span: Span) -> bool:
         return True
     is_cold = s.near("cold", span, 10, 5) or s.near("place", span, 10, 5)
     letter = span.end - 1
-    if 0 < low < 25 and not span.restated and s.words[letter] in ("c", "f") and not s.follows("degrees", letter):
+    if 0 < low < 25 and not span.restated and s.words[letter] in _LETTERS and not s.follows("degrees", letter):
         is_place = any(tags & {"cold", "place"} for tags in s.cues_after(span.end, 1))  # "a 19C kitchen"
         if not s.written(letter).isupper() or not (is_place or s.is_gap(span.end)) or s.starts("counted", span.end):
             return False  # "2 c milk"
@@ -346,12 +347,9 @@ def _is_heat(s: Sentence, span: Span) -> bool:
         if low in _ANGLES and s.near("rotate", span, 8, 4):
             is_set = is_aim and low > 90 and not s.follows("by", at)
             span.doubted(GUESS, keep=is_set or s.near("preheat", span, 6, 4) or s.near("oven", span, 2))
-        elif (
-            s.near("spirit", span, 3, 2 * is_unspaced(s.words[letter]))
-            and high < 97
-            and not s.follows("at_setting", at)
-        ):
-            span.doubted(GUESS, keep=False)
+        elif s.near("spirit", span, 3, 2 * is_unspaced(s.words[letter])) and high < 97:
+            is_set = s.follows("at_setting", at) or (is_aim and not s.language.has_role_rules)  # "proof at 80 degrees"
+            span.doubted(GUESS, keep=is_set)
     if 0 < high <= 75:
         is_amount = not is_aim or s.back("maybe_by", at) <= s.back("at", at)  # the longer phrase wins
         is_changed = s.near("change", span, 7, 2 * s.words[span.end].isalpha())  # not "45°C, down to 27°C"

@@ -25,11 +25,11 @@ _UNSPACED = "\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af"  # kana, Han and Hangul, w
 _JOINED = _LATIN + _CYRILLIC
 # Full stops are no tokens, nor is a hyphen or an apostrophe inside a word: "demi-heure" reads as "demi heure".
 _TOKEN = re.compile(
-    rf"([{_LATIN}]+|[0-9]+(?:[.,][0-9]+)*|(?<![\w.])\.[0-9]+|[\u0900-\u0963]+|[^\s\w.'-]"
+    rf"([{_LATIN}]+|[0-9]+(?:[.,][0-9]+)*|(?<![\w.)°\u0900-\u0963])\.[0-9]+|[\u0900-\u0963]+|[^\s\w.'-]"
     rf"|(?<![{_JOINED}])['-]|['-](?![{_JOINED}])|[{''.join(FRACTIONS)}{_UNSPACED}]|[{_CYRILLIC}]+|[^\W\d_]+)"
 )
 # The same for ASCII text, and faster.
-_ASCII_TOKEN = re.compile(r"([a-z]+|[0-9]+(?:[.,][0-9]+)*|[^\s\w.'-]|(?<![\w.])\.[0-9]+|(?<![a-z])['-]|['-](?![a-z]))")
+_ASCII_TOKEN = re.compile(r"([a-z]+|[0-9]+(?:[.,][0-9]+)*|[^\s\w.'-]|(?<![\w.)])\.[0-9]+|(?<![a-z])['-]|['-](?![a-z]))")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _REMEMBERED = 0x10000  # code points; keeps the tables small whatever the input
 PADDING = 6  # empty tokens after the last, so that looking ahead (or at index -1) needs no bounds check
