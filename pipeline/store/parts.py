@@ -131,11 +131,15 @@ def describe(entry: filesystem.Entry) -> Part:
 
 
 def _opened(uri: str, use: Callable[[pq.ParquetFile], T], tries: int = 2) -> T:
-    """An object that a job replaces between two of our reads looks damaged, but only once."""
+    """A job may replace an object between two of our reads. Where the store cannot tell, it looks damaged once."""
     try:
         with filesystem.open_stream(uri) as stream:
             return use(pq.ParquetFile(stream, page_checksum_verification=True))
     except (FileNotFoundError, PermissionError):
+        raise
+    except filesystem.ReplacedError:
+        if tries > 1:
+            return _opened(uri, use, tries - 1)
         raise
     except (OSError, KeyError, ValueError, zlib.error) as error:
         if tries > 1:

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from pipeline import filesystem
 from pipeline.cli.main import main
 from pipeline.store.export import flatten
 from pipeline.store.schema import FLAT, RECIPES
@@ -169,3 +170,16 @@ def test_an_input_or_a_part_is_not_replaced_under_any_name(folder, out, tmp_path
         assert command("export", out, file) == command("report", out, "-o", file) == 2
         assert file.read_bytes() == content
     assert command("export", out, part, "--force") == 2
+
+
+def test_a_part_that_is_replaced_while_it_is_read_is_read_again(folder, out, tmp_path, monkeypatch):
+    extract(folder, out)
+    faults, open_stream = [filesystem.ReplacedError("replaced")], filesystem.open_stream
+
+    def replaced_once(uri):
+        if faults:
+            raise faults.pop()
+        return open_stream(uri)
+
+    monkeypatch.setattr(filesystem, "open_stream", replaced_once)
+    assert main(["export", str(out), str(tmp_path / "all.csv")]) == 0 and not faults
