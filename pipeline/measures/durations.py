@@ -336,7 +336,7 @@ def _bare_unit(s: Sentence, i: int) -> Span | None:
         if is_told or s.language.bounds.before(s.words, i):
             return Span(i, end, "duration").doubted(GUESS)
         return None
-    if (s.start, end - i) == (0, s.size) and s.starts("also_ordinal", i) and not s.language.has_role_rules:
+    if (s.start, end - i) == (0, s.size) and s.starts("lone_unit", i):
         return Span(i, end, "duration", 1, 1, name)
     if not s.follows("single", i) or s.starts("also_ordinal", i) or s.words[i - 1].isdigit():
         return None

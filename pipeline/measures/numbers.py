@@ -141,7 +141,7 @@ def _is_range(s: Sentence, i: int) -> bool:
         return not is_usual and not s.starts("of_a", i + 3)
     is_hour = unit[1].name == "hour"
     if written == ("1", "2"):
-        return s.language.slash_ranges and not is_hour
+        return s.language.slash_ranges and not is_hour and not s.starts("one_hour", i + 3)
     if written == ("3", "4"):
         return not is_hour
     return written[0] != "1" and not (is_hour and s.starts("one_hour", i + 3))
