@@ -33,9 +33,9 @@ def stat(uri: str) -> Entry | None:
     return disk.stat(uri) if is_local(uri) else buckets.stat(uri)
 
 
-def walk(uri: str, hidden_folders: bool = True) -> Listing:
-    """Every file under a folder or prefix, which need not exist."""
-    listing = (disk.walk if is_local(uri) else buckets.walk)(uri, hidden_folders)
+def walk(uri: str, hidden_folders: bool = True, starting: str = "") -> Listing:
+    """Every file under a folder or prefix, which need not exist. A bucket lists only the names `starting` so."""
+    listing = disk.walk(uri, hidden_folders) if is_local(uri) else buckets.walk(uri, hidden_folders, starting)
     listing.entries.sort(key=lambda entry: entry.uri)
     return listing
 

@@ -60,13 +60,13 @@ def stat(uri: str) -> Entry | None:
         raise refusal
 
 
-def walk(uri: str, hidden_folders: bool) -> Listing:
+def walk(uri: str, hidden_folders: bool, starting: str) -> Listing:
     """Each page is retried by itself, since millions of keys take minutes."""
     entries: list[Entry] = []
     hidden: dict[str, None] = {}
     token = None
     while True:
-        page, token = _page(f"{uri}/", token, PAGE)
+        page, token = _page(f"{uri}/{starting}", token, PAGE)
         for entry in page:
             if not hidden_folders and (folder := _HIDDEN_FOLDER.search(entry.uri, len(uri))):
                 hidden[entry.uri[: folder.end()]] = None

@@ -50,8 +50,8 @@ class S3Client:
         except exceptions.ClientError as error:
             status = error.response["ResponseMetadata"]["HTTPStatusCode"]
             raise meaning(uri, status, error.response.get("Error", {}).get("Code") or "") from None
-        except _PASSING as error:
-            raise Passing(str(error).splitlines()[0]) from error
+        except _PASSING as error:  # whose own words can quote a header, and so a token
+            raise Passing(f"no whole answer from {self.client.meta.endpoint_url} ({type(error).__name__})") from error
         except exceptions.BotoCoreError as error:
             raise _bad_settings(error) from error
 

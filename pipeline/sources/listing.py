@@ -203,8 +203,8 @@ def _add_many(inputs: Inputs, uri: str) -> None:
 def _matches(uri: str) -> tuple[str, filesystem.Listing]:
     """The folder that a pattern starts from, and the files that match it."""
     if not filesystem.is_local(uri):
-        base = _MAGIC.split(uri)[0].rpartition("/")[0]
-        entries = filesystem.walk(base, hidden_folders=False).entries
+        base, _, starting = _MAGIC.split(uri)[0].rpartition("/")
+        entries = filesystem.walk(base, hidden_folders=False, starting=starting).entries
         return base, filesystem.Listing([entry for entry in entries if _fits(entry.uri.split("/"), uri.split("/"))])
     pattern = Path(filesystem.shown(uri))
     folder = next(parent for parent in pattern.parents if parent.is_dir())  # whose own name may hold brackets

@@ -133,6 +133,12 @@ def test_a_long_listing_goes_on_from_the_page_that_failed_however_late(root, gat
     assert len(gate.seen) == 3 + 2
 
 
+def test_a_pattern_lists_only_what_starts_as_it_does(root, gate):
+    names = [put(f"{root}/{name}.json") for name in ("may-1", "may-2", "june-1")]
+    assert list(list_inputs([f"{root}/may-*.json"]).sources) == names[:2]
+    assert all("/may-" in request.query["prefix"] for request in gate.seen if request.is_listing)
+
+
 @pytest.mark.parametrize("streamed", [False, True])
 @pytest.mark.parametrize(
     ("scheme", "reply", "words"),
@@ -225,7 +231,7 @@ def test_credentials_that_expire_end_the_job_and_make_no_error_row(root, gate, r
     sources = list_inputs([put(f"{root}/a.json")]).sources.values()
     gate.rule = lambda request, forward: reply
     for act in (lambda: fetch.read_all(sources), lambda: filesystem.stat(f"{root}/a.json")):
-        with pytest.raises(StorageError, match="wrong or have expired|no valid Google credentials"):
+        with pytest.raises(StorageError, match=r"wrong or have expired|no valid Google credentials"):
             act()
 
 
