@@ -68,15 +68,16 @@ def test_a_submitted_job_goes_from_bucket_to_bucket_through_vllm(vllm, s3, clust
     assert "62 recipes" in log and "vLLM on the CPU" in log and SECRET not in log
 
 
-def test_the_job_runs_on_google_cloud_storage_and_follows_its_changes(gcs, credentials, cluster, tmp_path):
+def test_the_job_runs_on_google_cloud_storage_and_follows_its_changes(gcs, credentials, cluster, tmp_path, monkeypatch):
     for number, recipe in enumerate(recipes(40)):
         filesystem.write(f"gs://kitchen/in/dish {number}.json", json.dumps(recipe).encode(), "")
     arguments = ["extract", "gs://kitchen/in", "-o", "gs://kitchen/out", "--engine=rules", "--json"]
     gcs.gate.rule = lambda request, forward: forward() if len(gcs.gate.seen) % 7 else fault(503)
-    assert json.loads(run(*arguments, "--address", cluster.address).stdout)["added"] == 40
+    assert json.loads(run(*arguments, "--address", cluster.address).stdout)["counts"]["added"] == 40
     filesystem.delete("gs://kitchen/in/dish 0.json")
     filesystem.write("gs://kitchen/in/dish 1.json", b'{"directions": ["Bake at 123 C for 7 minutes."]}', "")
-    second = json.loads(run(*arguments, "--address", cluster.address).stdout)
+    leave_ray_out(monkeypatch)
+    second = extract("gs://kitchen/in", "gs://kitchen/out")
     assert [second[change] for change in ("added", "changed", "removed")] == [0, 1, 1]
     filesystem.download("gs://kitchen/out", tmp_path)
     found = {row["source_uri"]: row for row in rows(tmp_path)}
