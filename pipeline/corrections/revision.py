@@ -17,7 +17,7 @@ from pipeline.measures.rows import from_row, to_row
 from pipeline.measures.types import Measure, Selection, Unread
 from pipeline.tagging.head import NONE
 from pipeline.tagging.tokens import overlap
-from pipeline.tasks.extract import _left_unread as left_unread
+from pipeline.tasks.extract import left_unread as left_unread
 
 Place = tuple[int, int, int]  # a step, and the offsets in it
 ADDED = "added"  # in an edit, beside the fields

@@ -37,7 +37,7 @@ class TextEngine(Engine):
         super().__init__(backend)
         self._prefixes: OrderedDict[tuple[int, ...], asyncio.Future[Completion]] = OrderedDict()
         self._slots = asyncio.Semaphore(backend.capacity)
-        self._long_slots = asyncio.Semaphore(backend.capacity // 8)
+        self._long_slots = asyncio.Semaphore(max(backend.capacity // 8, 1))
         self._frame = lru_cache(_REMEMBERED_PREFIXES)(self._make_frame)
         self._first_tokens = lru_cache(64)(self._find_first_tokens)
 

@@ -22,6 +22,7 @@ Waiting = tuple[Row, asyncio.Future[None]]
 
 _TURN_SECONDS = 3.0
 _BATCHES_AT_ONCE = 3
+_CACHE_PER_PROMPT = 4096  # tokens: a usual prompt, of which there are up to three copies while it takes a turn
 _CACHE_PER_TOKEN = 16  # a batch's cache holds this many times the tokens that it computes in one step
 
 
@@ -34,7 +35,7 @@ class TorchBackend:
         self.model, self.tokenizer = model.eval(), tokenizer
         self.context = hardware.context_length(options, model.config)
         self.description = f"transformers on {' and '.join(places) or model.device.type}, {str(model.dtype)[6:]}"
-        self.capacity = 128 if on_cpu else 512
+        self.capacity = min(128 if on_cpu else 512, prompts_that_fit(model, _free_bytes(model.device)))
         self._batch_tokens = 1024 if on_cpu else 16384
         self._vocabulary = Vocabulary(model, tokenizer)
         self._waiting: list[Waiting] = []
@@ -118,6 +119,19 @@ class TorchBackend:
                 break
             batch.append((row, future))
         return batch
+
+
+def prompts_that_fit(model: Any, free_bytes: int) -> int:
+    """Each prompt under way holds its keys and values, which for some models is gigabytes."""
+    config = model.config.get_text_config()
+    heads = getattr(config, "num_attention_heads", None) or 1
+    width = getattr(config, "head_dim", None) or config.hidden_size // heads
+    numbers = 2 * config.num_hidden_layers * (getattr(config, "num_key_value_heads", None) or heads) * width
+    return max(free_bytes // (numbers * model.dtype.itemsize * _CACHE_PER_PROMPT), 1)
+
+
+def _free_bytes(device: torch.device) -> int:
+    return torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else psutil.virtual_memory().available
 
 
 def _advance(steps: Iterator[None]) -> bool:

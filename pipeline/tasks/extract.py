@@ -46,7 +46,7 @@ class Extract:
         quoted = [measure for measure in found.measures if measure.found_by == "model"]
         unread = [span for span in (*selection.unread, *found.unread) if not any(_covers(m, span) for m in quoted)]
         causes = ["the language is not one that we list"] if unlisted else []
-        causes += filter(None, [found.error, _left_unread(record.steps, unread)])
+        causes += filter(None, [found.error, left_unread(record.steps, unread)])
         counts.update(measures=len(found.measures), uncovered_language=int(unlisted))
         linked = _ended_by_changes(record.steps, selection.language, found.measures)
         return kitchen.work_out(record.steps, selection.language, linked, found.in_oven, not causes) | {
@@ -79,7 +79,7 @@ def _covers(measure: Measure, span: Unread) -> bool:
     return measure.step == span.step and measure.char_start <= span.char_start and span.char_end <= measure.char_end
 
 
-def _left_unread(steps: Sequence[str], unread: Sequence[Unread]) -> str | None:
+def left_unread(steps: Sequence[str], unread: Sequence[Unread]) -> str | None:
     if not unread:
         return None
     first, more = unread[0], f", nor {len(unread) - 1} more" * (len(unread) > 1)

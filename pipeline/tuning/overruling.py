@@ -16,7 +16,6 @@ from pipeline.tuning.examples import Example
 from pipeline.tuning.fit import Learner
 from pipeline.tuning.labels import Label
 
-_USUAL = {"sure": 8.0, "likely": 4.0, "guess": 1.5}  # as in `spans`
 _ALONE = 3.5  # the logits by which the tagger must be sure of a span that the grammar passed over
 
 
@@ -46,7 +45,7 @@ def _rivals(
     if proposal is None:
         return {head.NONE: _ALONE} if label.kind else {}
     group, found = spans.standing(proposal, language), proposal.measure
-    of_span, of_role = (head_starts.get(f"{what}: {group}", _USUAL[proposal.confidence]) for what in ("span", "role"))
+    of_span, of_role = (spans.head_start(f"{what}: {group}", head_starts) for what in ("span", "role"))
     if label.kind is None:  # an explicit figure is kept whatever the tagger thinks
         return dict.fromkeys(ROLES[found.kind], of_span) if proposal.keep and not proposal.is_explicit else {}
     rivals = {found.role: of_role} if label.role != found.role else {}

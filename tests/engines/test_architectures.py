@@ -9,6 +9,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 import pipeline
 from pipeline.engines import onednn
 from pipeline.engines.text_engine import _SLOT, _chat_frame
+from pipeline.engines.torch_backend import prompts_that_fit
 from pipeline.model.locate import fetch, find_named
 from tests.support.samples import SMALL_MODEL
 
@@ -64,3 +65,8 @@ def test_a_template_without_a_system_role_gets_the_prefix_from_the_user(tokenize
     turn = "{% if m.role == 'user' %}<{{ m.content }}>{% else %}" + otherwise + "{% endif %}"
     tokenizer.chat_template = "{% for m in messages %}" + turn + "{% endfor %}"
     assert _chat_frame(tokenizer, has_prefix=True) == f"<{_SLOT}\n\n{_SLOT}>"
+
+
+@pytest.mark.parametrize(("free", "prompts"), [(0, 1), (20 << 20, 10), (40 << 20, 20)])
+def test_no_more_prompts_are_under_way_than_their_caches_have_room_for(free, prompts):
+    assert prompts_that_fit(tiny("llama", **HEADS), free) == prompts  # of 2 MB each
