@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pipeline.cli.values import positive
 from pipeline.errors import UsageError
 from pipeline.settings import Settings
-from pipeline.tuning.options import GOING_ON_RATE, Tuning
+from pipeline.tuning.hyperparameters import GOING_ON_RATE, Tuning
 
 if TYPE_CHECKING:
     from pipeline.tuning.lessons import Lesson

@@ -23,9 +23,9 @@ from pipeline.tagging.tokens import Tokenizer, Tokens
 from pipeline.tuning import calibration
 from pipeline.tuning.examples import Example, by_step, make_example
 from pipeline.tuning.fit import Learner
+from pipeline.tuning.hyperparameters import Tuning
 from pipeline.tuning.labels import Labelled, is_output, labelled, read_labels, read_texts
 from pipeline.tuning.lessons import Lesson
-from pipeline.tuning.options import Tuning
 from pipeline.tuning.overruling import Contender, contested
 from pipeline.tuning.taught import from_output
 

@@ -7,8 +7,8 @@ from pydantic_core import to_json
 from starlette.responses import Response
 
 from pipeline.api import Filled, Generated, Recipe
+from pipeline.web.cooking_plan import Plan
 from pipeline.web.messages import Row
-from pipeline.web.plan import Plan
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from pipeline.measures.rows import from_row
 from pipeline.web.bundle import embed
-from pipeline.web.plan import timeline
+from pipeline.web.cooking_plan import timeline
 from pipeline.web.report_checks import CONCERNS, Checked
 from pipeline.web.report_excerpt import excerpt
 

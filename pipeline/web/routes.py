@@ -21,6 +21,7 @@ from pipeline.records import ReadOptions, Record
 from pipeline.sources import check_encoding, records_from_value, text_of
 from pipeline.sources.entries import Unreadable
 from pipeline.web.bundle import try_page
+from pipeline.web.cooking_plan import plan_of
 from pipeline.web.guard import Access
 from pipeline.web.intake import Intake, work_on
 from pipeline.web.messages import (
@@ -33,7 +34,6 @@ from pipeline.web.messages import (
     Refusal,
     Row,
 )
-from pipeline.web.plan import plan_of
 from pipeline.web.replies import FilledRow, GeneratedRow, PlannedRecipe, as_json, rows_of
 
 Body = TypeVar("Body", bound=BaseModel)

@@ -13,8 +13,8 @@ from pipeline.runtime.resolve import find_model
 from pipeline.settings import Settings
 from pipeline.tuning.calibration import Trial, best_head_start, mistakes
 from pipeline.tuning.evaluate import evaluate
+from pipeline.tuning.hyperparameters import Tuning
 from pipeline.tuning.labels import read_labels
-from pipeline.tuning.options import Tuning
 from pipeline.tuning.scoring import model_changes, score
 from pipeline.tuning.train import train
 from tests.support.processes import ROOT, run

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipeline.web.plan import plan_of
+from pipeline.web.cooking_plan import plan_of
 from tests.support.tagged import SQUASH, tagged, time
 
 
