@@ -8,7 +8,7 @@ from pipeline.sources import limits
 from pipeline.sources.entries import Entry, Unreadable
 from pipeline.sources.fields import layout_of, missing_field
 from pipeline.sources.recipes import entry_of, entry_of_text
-from pipeline.sources.values import Fields, kind_of
+from pipeline.sources.scalars import Fields, kind_of
 
 _RECIPE_TYPE = re.compile(r"(?<![a-z])recipe(?![a-z])", re.IGNORECASE)
 _RATINGS = frozenset({"aggregateRating", "review"})

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pipeline.records import ReadOptions
-from pipeline.sources.declared import TimeField, time_fields
-from pipeline.sources.values import plain_name
+from pipeline.sources.scalars import plain_name
+from pipeline.sources.time_fields import TimeField, time_fields
 
 # Best first, and as `plain_name` spells them.
 _STEPS = (

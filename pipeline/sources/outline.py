@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pipeline.sources import headings
-from pipeline.sources.declared import time_fields
-from pipeline.sources.values import Fields
+from pipeline.sources.scalars import Fields
+from pipeline.sources.time_fields import time_fields
 from pipeline.sources.wrapping import unwrapped
 
 _LABEL = (

@@ -16,8 +16,8 @@ from pipeline.sources.documents import is_other_node, recipes_in, why_not
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable, valid_utf8
 from pipeline.sources.formats.choice import read_text_file
 from pipeline.sources.formats.parquet import read_parquet
+from pipeline.sources.scalars import as_builtin
 from pipeline.sources.streams import HEAD_SIZE, Allowance, seekable_copy
-from pipeline.sources.values import as_builtin
 
 # What the standard library raises for damaged bytes. StorageError is none of these, so it passes through.
 _DAMAGE = (

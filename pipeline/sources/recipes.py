@@ -1,12 +1,12 @@
 """One parsed object or table row, as an entry."""
 
 from pipeline.records import ReadOptions
-from pipeline.sources.declared import declared_in
 from pipeline.sources.entries import Entry, Unreadable, valid_utf8
 from pipeline.sources.fields import Layout, layout_of, missing_field
 from pipeline.sources.markup import strip_markup
+from pipeline.sources.scalars import Fields, kind_of, scalar, verbatim, without_credentials
 from pipeline.sources.steps import check_size, list_in_cell, read_steps
-from pipeline.sources.values import Fields, kind_of, scalar, verbatim, without_credentials
+from pipeline.sources.time_fields import declared_in
 
 _INGREDIENT_KEYS = ("originalText", "original", "original_text", "display", "text", "note", "name")
 

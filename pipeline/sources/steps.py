@@ -9,7 +9,7 @@ from typing import Any
 from pipeline.sources import limits
 from pipeline.sources.entries import Unreadable, valid_utf8
 from pipeline.sources.markup import strip_markup
-from pipeline.sources.values import kind_of, plain_name
+from pipeline.sources.scalars import kind_of, plain_name
 
 _SECTION_KEYS = ("itemlistelement", "steps", "instructions", "directions", "items", "item")
 _TEXT_KEYS = ("text", "instruction", "direction", "step", "description", "displaytext", "content", "body", "@value")

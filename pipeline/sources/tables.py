@@ -8,8 +8,8 @@ from pipeline.records import ReadOptions
 from pipeline.sources.entries import Entry, Unreadable
 from pipeline.sources.fields import Layout, layout_of, missing_field
 from pipeline.sources.recipes import entry_of
+from pipeline.sources.scalars import plain_name
 from pipeline.sources.steps import unquoted
-from pipeline.sources.values import plain_name
 
 ROWS_ABOVE_HEADER = 50
 _PADDING = " \t\r\n\xa0\ufeff\x1a"

@@ -15,8 +15,8 @@ from pipeline.records import ReadOptions
 from pipeline.sources import limits, tables
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable
 from pipeline.sources.fields import missing_field
+from pipeline.sources.scalars import verbatim
 from pipeline.sources.streams import Allowance, check_ratio
-from pipeline.sources.values import verbatim
 
 _LAST_ROW = 1 << 20
 

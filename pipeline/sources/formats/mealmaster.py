@@ -9,7 +9,7 @@ from pipeline.sources.entries import Entry
 from pipeline.sources.headings import is_ingredient
 from pipeline.sources.outline import facts_in
 from pipeline.sources.recipes import entry_from
-from pipeline.sources.values import Fields
+from pipeline.sources.scalars import Fields
 from pipeline.sources.wrapping import unwrapped
 
 _START = re.compile(r"(?<![^\r\n])[ \t]*(?:MMMMM|-----).{0,60}meal-?master", re.IGNORECASE)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from pipeline.sources.formats.page_lines import ancestors, outermost, shown_in, steps_among, text_in
-from pipeline.sources.values import Fields
+from pipeline.sources.scalars import Fields
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode

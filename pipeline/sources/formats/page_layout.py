@@ -9,7 +9,7 @@ from pipeline.sources import headings
 from pipeline.sources.formats.microdata import page_title
 from pipeline.sources.formats.page_lines import Shown, ancestors, is_label, outermost, shown_in, steps_among
 from pipeline.sources.outline import facts_in
-from pipeline.sources.values import Fields
+from pipeline.sources.scalars import Fields
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode

@@ -13,8 +13,8 @@ from pipeline.sources.formats import json_cursor, json_files, markdown, mealmast
 from pipeline.sources.markup import strip_markup
 from pipeline.sources.outline import Line, Outline, has_parts, outlines
 from pipeline.sources.recipes import entry_from
+from pipeline.sources.scalars import Fields
 from pipeline.sources.steps import check_size, list_in_cell, real_breaks
-from pipeline.sources.values import Fields
 from pipeline.sources.wrapping import unwrapped
 
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)[ \t]*(\w*)[ \t]*\n(.*?)(?:^[ \t]*(?:```|~~~)|\Z)", re.MULTILINE | re.DOTALL)

@@ -13,7 +13,7 @@ from pipeline.sources.formats.microdata import marked_recipes
 from pipeline.sources.formats.page_layout import laid_out_recipe
 from pipeline.sources.markup import parsed
 from pipeline.sources.recipes import entry_from
-from pipeline.sources.values import Fields
+from pipeline.sources.scalars import Fields
 
 _START = re.compile(
     r"\s*<(?:!doctype\s+html|!--|html|head|body|script|meta|div|\?xml[^>]*>\s*<(?:!doc\w+\s+)?html)", re.I

@@ -8,7 +8,7 @@ from pipeline.records import ReadOptions
 from pipeline.sources import limits
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable
 from pipeline.sources.recipes import entry_from
-from pipeline.sources.values import Fields
+from pipeline.sources.scalars import Fields
 
 _START = re.compile(r"<\?xml|<!doctype (?!html)|<(?:cookbook|recipes?|recipeml)[\s>]", re.IGNORECASE)
 _OTHER = "XML with no recipe"

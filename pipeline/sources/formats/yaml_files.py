@@ -9,8 +9,8 @@ from pipeline.sources import limits
 from pipeline.sources.documents import recipes_in
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable
 from pipeline.sources.fields import layout_of
+from pipeline.sources.scalars import Fields
 from pipeline.sources.steps import is_step_key
-from pipeline.sources.values import Fields
 
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(?=\s*(?:#.*\n\s*)*[\w\"'][^\n:]{0,40}:)((?s:.*?)\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import timedelta
 
-from pipeline.sources.values import Fields, plain_name, scalar
+from pipeline.sources.scalars import Fields, plain_name, scalar
 
 Declared = tuple[str | None, str | None, str | None]
 TimeField = tuple[int, str, str]  # its place in Declared, its name, and the unit that the name gives
