@@ -13,7 +13,7 @@ from typing import IO, Any, BinaryIO, Self, cast
 
 from pipeline.sources import limits
 from pipeline.sources.entries import NotRecipes, Unreadable
-from pipeline.sources.streams import HEAD_SIZE, Allowance, Rejoined, check_ratio, metered
+from pipeline.sources.streams import HEAD_SIZE, Allowance, Chunked, check_ratio, metered, rejoined
 
 Member = tuple[str, Callable[[], BinaryIO]]  # its name, and how to open it
 
@@ -47,7 +47,7 @@ def container_of(head: bytes) -> str | None:
 
 
 def decompressed(kind: str, head: bytes, rest: IO[bytes], allowance: Allowance) -> BinaryIO:
-    packed = Rejoined(head, rest)
+    packed = Chunked(rejoined(head, rest))
     return metered(_DECOMPRESSORS[kind](io.BufferedReader(packed, HEAD_SIZE)), lambda: packed.consumed, allowance)
 
 
@@ -92,7 +92,7 @@ class _StrictHeader(tarfile.TarInfo):
 
 
 def tar_members(head: bytes, rest: IO[bytes], allowance: Allowance) -> Iterator[Member]:
-    stream = io.BufferedReader(Rejoined(head, rest), HEAD_SIZE)
+    stream = io.BufferedReader(Chunked(rejoined(head, rest)), HEAD_SIZE)
     with tarfile.open(fileobj=stream, mode="r|", tarinfo=_StrictHeader, encoding="utf-8") as archive:
         while info := archive.next():
             cast(Any, archive).members.clear()  # or it keeps every header

@@ -41,7 +41,8 @@ def without_stubs(entries: Iterable[Entry]) -> Iterator[Entry]:
 
 
 def _stands_for(stub: Entry, recipe: Entry) -> bool:
-    return not recipe.is_stub and (stub.title or "").casefold() in (recipe.title or "").casefold()
+    shorter, longer = sorted(((entry.title or "").casefold() for entry in (stub, recipe)), key=len)
+    return not recipe.is_stub and shorter in longer
 
 
 def why_not(value: object, options: ReadOptions) -> Entry:

@@ -1,7 +1,8 @@
 """What a line of a written recipe is: a heading, a stated time, an ingredient, or a sentence of the method."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 Section = Literal["method", "ingredients", "other"]
@@ -34,6 +35,8 @@ _OTHER = (
     r"|tools|nutrition(?:al)?(?: \w+){0,2}|(?:\d+ )?(?:comments?|reviews?)|leave a (?:reply|comment|review)|sources?"
     r"|tags|related(?: \w+)?|(?:more|similar|other|recent) recipes.{0,40}|you (?:may|might) also.{0,30}"
     r"|share(?: this.{0,20})?|about the author|video|faqs?|did you (?:make|try) this.{0,30}|description|credits?"
+    r"|(?:how to store|storage|storing)(?: (?:and|&) \w+| \w{4,12}s)?|leftovers|substitutions?"
+    r"|contribut(?:ion|ors?)|based on|history|background|links|photos|images|aufbewahrung|quellen?|conservation"
     r"|references|see also|tipps?|notizen|hinweise?|nährwerte|kommentare|astuces?|conseils?|commentaires|consejos?"
     r"|sugerencias?|comentarios|dicas?|consigli|opmerkingen|notities|näringsvärde|næringsindhold|uwag[ai]|poznámky"
     r"|примечани[ея]|советы?"
@@ -57,11 +60,11 @@ _KITCHEN_UNIT = re.compile(
 _NO_INGREDIENT = re.compile(
     rf"[\d¼½¾ ./–-]++(?:{_TIME_UNIT}|°|degrees|[x×] ?\d+ ?min)|\d+[.):、．](?!\d)", re.IGNORECASE
 )
-_ORDER = re.compile(
-    r"(?:\d+ )?(?:pre-?heat|heat|mix|add|stir|bake|cook|boil|simmer|put|place|pour|let|combine|whisk|beat|fry|roast"
-    r"|bring|melt|rub|soak|chill|sift|blend|grease|cut|chop)\b(?! time)",
-    re.IGNORECASE,
+_VERBS = (
+    "pre-?heat|heat|mix|add|stir|bake|cook|boil|simmer|put|place|pour|let|combine|whisk|beat|fry|roast"
+    "|bring|melt|rub|soak|chill|sift|blend|grease|cut|chop"
 )
+_ORDER = re.compile(rf"(?:\d+ )?(?:{_VERBS})\b(?! time)", re.IGNORECASE)
 _COOKING = re.compile(
     r"\d ?°|\b(?:pre-?heat|oven|bake[ds]?\b|boil(?!er)|simmer|stir|whisk|saut[ée]|fry|roast|knead|marinate|saucepan"
     r"|skillet|chop\b|dough|batter\b|butter\b|flour\b|sugar\b|salt\b|onion|garlic|steep\b|grill|cook\b|refrigerate"
@@ -69,12 +72,19 @@ _COOKING = re.compile(
     r"|hervir|mezcl|forno|cuoc|mescol|cozinh|mistur|kook|bakken|roer|ugn|ovn|piecz|gotuj|варит|духовк|жарит)",
     re.IGNORECASE,
 )
+# A cook's verb where an order starts, and not as in `an oven takes long to preheat`.
+_ORDER_WITHIN = re.compile(
+    rf"(?:^\W*|[.,:;)] |\b(?:and|then|now) )(?:{_VERBS}|cover|season|serve|toss|drain|spread|slice|wash|peel|remove"
+    r"|transfer|knead|roll|grill|saut[ée]|steam|marinate|sprinkle|shake|warm|brush|fold|take|set|arrange)\b",
+    re.IGNORECASE,
+)
+_ENGLISH = re.compile(r"\b(?:the|and|your?|with)\b", re.IGNORECASE)
 _END = re.compile(r"[.!?。！？…।؟][\"'”’)\]*_»]*$")
 
 
 def section_of(line: str) -> Section | None:
     """The part of a recipe that this line is the heading of."""
-    match = _SECTION.fullmatch(line) if len(line) <= 80 else None
+    match = _SECTION.fullmatch(unicodedata.normalize("NFC", line)) if len(line) <= 80 else None
     return match.lastgroup if match else None  # type: ignore[return-value]
 
 
@@ -116,6 +126,16 @@ def is_ingredient(line: str) -> bool:
 def is_measured(line: str) -> bool:
     """Whether it is an ingredient with a kitchen's unit, which little but a recipe has."""
     return len(line) <= 100 and not starts_step(line) and _KITCHEN_UNIT.search(line) is not None
+
+
+def names_food(heading: str) -> bool:
+    """`Ingredients` does. `What you need` may as well head planks and screws."""
+    return section_of(heading) == "ingredients" and not re.search("need|benodigd", heading, re.IGNORECASE)
+
+
+def tells_to_cook(steps: Sequence[str]) -> bool:
+    """As against an article or a shop that speaks of food. Orders are known in English only."""
+    return is_cooking(steps) and (any(map(_ORDER_WITHIN.search, steps)) or not any(map(_ENGLISH.search, steps)))
 
 
 def is_cooking(steps: Iterable[str]) -> bool:

@@ -10,6 +10,9 @@ COLUMNS = 1_000  # of a sheet; those beyond are not looked at
 REPAIR_SIZE = 500_000  # characters of broken JSON that are worth mending
 NESTING = 100  # lists, objects or elements inside one another, in JSON, YAML or XML
 HTML_NESTING = 1_000
+HTML_ATTRIBUTES = 1_000  # of one tag
+TOML_SIZE = 20_000  # characters of front matter
+SHEET_TAGS = 1_000_000  # XML tags that a workbook's reader holds at once: those of a row, or of all the styles
 BLANK_LINES = 2_000_000  # in a row; a spreadsheet can save about half as many
 STRAY_ELEMENTS = 10_000  # elements of a JSON array that may come before its first recipe
 

@@ -28,7 +28,13 @@ _NOT_A_TAG = re.compile(
 )
 # html.unescape alone would also read `salt&notes` as `salt¬es`.
 _ENTITY = re.compile(r"&(?:#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,31};|(?:deg|nbsp|frac\d\d)(?![a-z]))")
-_TAG = re.compile(r"<(/?)([a-z][\w:-]*+)([^<>]*+)>", re.IGNORECASE)
+# As a parser finds them: `</div>` in a comment, a script or an attribute closes nothing.
+_TAG = re.compile(
+    r"""<!--(?:-?>|.*?(?:--!?>|\Z)) | <script\b.*?(?:</script|\Z) | <style\b.*?(?:</style|\Z)
+    | <(/?)([a-z][\w:-]*+)((?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+)""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
+_QUOTED = re.compile(r"""=\s*+(?:"[^"]*+"?|'[^']*+'?)""")
 _NEVER_NESTS = re.compile("p|li|d[td]|t[rdh]|option|a|br|hr|img|input|meta|link|source|wbr|area|col|param|path|use")
 _REOPENED = frozenset({"b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"})
 
@@ -61,16 +67,20 @@ def _character(match: re.Match[str]) -> str:
 def parsed(page: str) -> "LexborHTMLParser":
     from selectolax.lexbor import LexborHTMLParser
 
-    _check_depth(page)
+    _check_limits(page)
     return LexborHTMLParser(valid_utf8(page))
 
 
-def _check_depth(page: str) -> None:
-    """The parser's time grows with the square of the depth, and it cannot be told to stop."""
+def _check_limits(page: str) -> None:
+    """The parser's time grows with the square of the depth and of a tag's attributes, and it cannot be told to stop."""
     opened: list[tuple[str, str]] = []
     counts: Counter[str] = Counter()
     reopened = set()  # a parser opens an unclosed <b> again in each paragraph that follows
     for tag in _TAG.finditer(page):
+        if not tag[2]:
+            continue
+        if len(tag[3]) > 2 * limits.HTML_ATTRIBUTES and len(_QUOTED.sub(" ", tag[3]).split()) > limits.HTML_ATTRIBUTES:
+            raise Unreadable(f"an HTML tag has more than the limit of {limits.HTML_ATTRIBUTES:,} attributes")
         name = tag[2].lower()
         if _NEVER_NESTS.fullmatch(name):
             continue
@@ -99,7 +109,10 @@ def blocks_of(root: "LexborNode") -> Iterator[Block]:
             parts.append(node.text_content or "")
             nodes += [node] if parts[-1].strip() else []
             continue
-        if node is None or _IS_BLOCK.fullmatch(node.tag or ""):
+        style = (node.attrs.get("style") or "").replace(" ", "") if node is not None and node.tag == "span" else ""
+        if "display:none" in style:  # a timer's seconds, or the other scale
+            continue
+        if node is None or _IS_BLOCK.fullmatch(node.tag or "") or "display:block" in style:
             yield Block("".join(parts), nodes)
             parts, nodes = [], []
             ahead += [] if node is None else [None]

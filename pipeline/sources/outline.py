@@ -23,7 +23,9 @@ _WITH_COLON = (
 _FACT = re.compile(rf"\b(?:({_LABEL})\b ?:?|({_WITH_COLON}) ?:) *", re.IGNORECASE)
 _FIGURE = re.compile(r"(?:about |approx\.? |ca\.? |~)?[\d¼½¾]|PT\d", re.IGNORECASE)
 _BULLET = re.compile(r"^[-*•‣▢□☐◦·+] *(?=[^\d\s]|\d.*\w)")
+_ICON = re.compile("^[\u2300-\u27bf\U0001f300-\U0001faff\ufe0f]+ *")
 _SPOKEN_UNIT = re.compile(r"(?<=minutes) mins\b|(?<=hours) hrs\b|(?<=hour) hr\b")  # once for screen readers
+_COLLECTION = re.compile(r"book|menu|collection|favou?rites|recipes|rezepte|recettes|recetas|ricette", re.IGNORECASE)
 _INLINE_HEADING = re.compile(r"([^:：]{2,30})[:：] *(\S.*)")
 
 
@@ -35,19 +37,42 @@ class Line(NamedTuple):
 class Outline(NamedTuple):
     fields: Fields  # `directions`, `ingredients`, and the title and facts that it has
     sections: frozenset[str]  # those that have a heading
+    names_food: bool  # in the heading of its ingredients
 
 
 def outlines(lines: Sequence[Line]) -> Iterator[Outline]:
-    """One for each recipe: a new one starts at a top heading that has a method under it."""
+    """One for each recipe. A new one has a method under a top heading, or ingredients and a method under a title."""
     starts, title, has_method = [0], None, False
+    first = None
     for at, line in enumerate(lines):
         section = headings.section_of(line.text)
         if line.level == 1 and not section and has_method:
             title = at
+        elif section == "ingredients" and title is None:
+            title, first = (_title_above(lines, at), first) if has_method else (None, first or _title_above(lines, at))
         elif section == "method":
             starts += [] if title is None else [title]
             title, has_method = None, True
+    top = next((line for line in lines[: first or 0] if line.text), None)
+    if first and top and len(starts) > 1 and lines[first].level == lines[starts[1]].level != 1:
+        # Under one title stand the recipes of a collection, or the pastry and the filling of a pie.
+        if len(starts) > 3 or _COLLECTION.search(top.text):
+            starts[0] = first
+        else:
+            starts = [at for at in starts if not at or lines[at].level == 1]
     return (_outline(lines[start:end]) for start, end in pairwise([*starts, len(lines)]))
+
+
+def _title_above(lines: Sequence[Line], at: int) -> int | None:
+    """The title of the recipe whose ingredients are headed at `at`. `For the icing` is a part of one."""
+    level = lines[at].level
+    for above in reversed(range(max(at - 20, 0), at)):
+        line = lines[above]
+        if line.level or (not level and line.text and not _facts(line.text)):
+            stands_out = line.level < (level or 7) if line.level else not (above and lines[above - 1].text)
+            is_part = headings.section_of(line.text) or re.match("(?:for|für|pour|para|per) ", line.text, re.IGNORECASE)
+            return above if stands_out and _is_title(line.text) and not is_part else None
+    return None
 
 
 def has_parts(lines: Sequence[Line]) -> bool:
@@ -101,7 +126,7 @@ def facts_in(lines: Sequence[str]) -> Fields:
 
 
 def _facts(line: str) -> dict[str, str]:
-    line = _BULLET.sub("", line)
+    line = _ICON.sub("", _BULLET.sub("", line))
     if len(line) > 200 or not _FACT.match(line):
         return {}
     _, *parts = _FACT.split(line)
@@ -157,9 +182,8 @@ def _outline(lines: Sequence[Line]) -> Outline:
     if not title and intro and _is_title(intro[0]) and not headings.is_measured(intro[0]):
         title = intro[0]
     ingredients = list(filter(None, parts["ingredients"])) or list(filter(headings.is_ingredient, intro))
-    return Outline(
-        {"title": title, **facts, "ingredients": ingredients, "directions": unwrapped(parts["method"])}, sections
-    )
+    fields = {"title": title, **facts, "ingredients": ingredients, "directions": unwrapped(parts["method"])}
+    return Outline(fields, sections, any(headings.names_food(line.text.partition(":")[0]) for line in lines))
 
 
 def _is_label(line: Line) -> bool:

@@ -4,18 +4,25 @@ import ast
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from pipeline.sources import limits
 from pipeline.sources.entries import Unreadable, valid_utf8
+from pipeline.sources.headings import is_step_number
 from pipeline.sources.markup import strip_markup
 from pipeline.sources.scalars import kind_of, plain_name
 
 _SECTION_KEYS = ("itemlistelement", "steps", "instructions", "directions", "items", "item")
-_TEXT_KEYS = ("text", "instruction", "direction", "step", "description", "displaytext", "content", "body", "@value")
+_TEXT_KEYS = (
+    *("text", "instruction", "direction", "step", "description", "displaytext", "content", "body", "@value"),
+    "action",
+)
 _LINE_BREAK = re.compile(r"[\r\n]+")
 # A site that prints its list of steps as one string leaves `pastry.,Chill`.
 _JOINING_COMMA = re.compile(r"(?:(?<=[.!。])|(?<=\.\)))\s?,(?=[^\sa-z])|(?<=[a-z]{5}\.), (?=[A-Z][a-z])")
+_BARE_COMMA = re.compile(r"(?<=\S),(?=[A-ZÀ-Ý][a-zà-ÿ])")  # the same, where steps have no full stops
+_SHORTCODE = re.compile(r"\[/?(?:wprm-[\w-]++|timer(?= \w+=|\])|adjustable(?=\]))([^\[\]]*+)\]")
 _UNIT = r"hours?|hrs?|h|minut\w*|mins?|seconds?|secs?|days?|weeks?|degr\w+|grad\w*|stunden?|heures?|horas?"
 # In lower case or in capitals, since `Day 2` and `Second, stir` start steps of their own.
 _CUT_FIGURE = re.compile(
@@ -34,16 +41,18 @@ _UNKNOWN_ESCAPE = re.compile(r"""(\\[\\'"nrtxuU])|\\""")
 
 def read_steps(value: object, field: str, keep_markup: bool = False) -> tuple[str, ...]:
     """A list keeps its indexes; one string gives a step for each line that is not blank."""
+    if type(value) is list and len(value) == 1 and isinstance(value[0], str) and ".," in value[0]:
+        value = parts if len(parts := _unjoined(value[0], field).split("\n")) > 1 + value[0].count("\n") else value
     if type(value) is list and _is_plain(value):
         return tuple(value)
     if isinstance(value, str):
         check_size(len(value), field)
         value = list_in_cell(value, field)
     if isinstance(value, str):
-        text = real_breaks(value if keep_markup else strip_markup(value))
-        if plain_name(field) == "recipeinstructions" and "\n" not in text.strip():
-            text = _JOINING_COMMA.sub("\n", text)
+        text = _unjoined(real_breaks(value if keep_markup else strip_markup(value)), field)
         steps = [step for line in _LINE_BREAK.split(text) if (step := line.strip())]
+        if plain_name(field) == "strinstructions":  # TheMealDB gives `STEP 1` and tick boxes a line each
+            steps = [step for step in steps if len(step) > 1 and not is_step_number(step)]
         if not keep_markup and len(steps) <= limits.STEPS:
             steps = _with_whole_figures(steps)
     else:
@@ -54,6 +63,16 @@ def read_steps(value: object, field: str, keep_markup: bool = False) -> tuple[st
     if len(steps) > limits.STEPS:
         raise Unreadable(f"{field!r} holds more than the limit of {limits.STEPS:,} steps")
     return tuple(map(valid_utf8, steps)) if any(map(str.strip, steps)) else ()
+
+
+def _unjoined(text: str, field: str) -> str:
+    """With a line break for each comma that joins two steps."""
+    if plain_name(field) != "recipeinstructions" or "\n" in text.strip():
+        return text
+    parts = _BARE_COMMA.split(text)
+    if len(parts) > 2 and all(" " in part for part in parts[:-1]):  # and so not `Flour,Sugar,Salt`
+        text = "\n".join(parts)
+    return _JOINING_COMMA.sub("\n", text)
 
 
 def _is_plain(steps: list[Any]) -> bool:
@@ -111,8 +130,10 @@ def unquoted(cell: str) -> object:
     """R writes a list of one step without its `c()`, and one of none as `character(0)`."""
     if cell.strip() in ("NA", "character(0)"):
         return None
-    match = _LITERAL.fullmatch(cell.strip()) if cell.startswith('"') else None
-    return [_literal(match[1])] if match and match[1] and not re.search(r"\\[xuU]", cell) else cell
+    if cell.startswith('"') and (match := _LITERAL.fullmatch(cell.strip())):
+        with suppress(SyntaxError, ValueError):
+            return [_literal(match[1])]
+    return cell
 
 
 def is_step_key(name: str) -> bool:
@@ -145,22 +166,27 @@ def _flatten(value: object, where: str, depth: int) -> Iterator[str]:
 
 def _in_order(steps: Sequence[Any]) -> Sequence[object]:
     """Crouton stores steps in any order, and numbers them."""
-    if all(isinstance(step, dict) and "isSection" in step and type(step.get("order")) is int for step in steps):
-        return sorted(steps, key=lambda step: step["order"])
-    return steps
+    places = []
+    for step in steps:
+        fields = {str(key).lower(): item for key, item in step.items()} if isinstance(step, dict) else {}
+        if "step" not in fields or type(fields.get("order")) is not int:
+            return steps
+        places.append(fields["order"])
+    return [steps[at] for at in sorted(range(len(steps)), key=places.__getitem__)]
 
 
 def _step_object(value: dict[object, object], where: str, depth: int) -> Iterator[str]:
     fields = {plain_name(str(key)): item for key, item in value.items()}
     is_section = "Section" in str(fields.get("@type"))
-    text = next((item for key in _TEXT_KEYS if isinstance(item := fields.get(key), str) and item), None)
+    texts = [item for key in _TEXT_KEYS if isinstance(item := fields.get(key), str) and item]
+    text = min(texts, key=is_step_number, default=None)  # `step` may be only its number
     parts = next((key for key in _SECTION_KEYS if fields.get(key)), None)
     if parts and (is_section or text is None or parts != "itemlistelement"):
         yield from _flatten(fields[parts], f"{where}.{parts}", depth + 1)
-    elif fields.get("issection") is True or fields.get("type") == "group":  # Crouton's and WP Recipe Maker's headings
+    elif fields.get("issection") is True or fields.get("type") in ("group", "tip"):  # Crouton, WP Recipe Maker
         return
     elif text is not None:
-        yield real_breaks(text)
+        yield _SHORTCODE.sub(_shortcode_text, real_breaks(text))
     elif is_section:
         return
     elif isinstance(name := fields.get("name"), str) and not fields.keys() & {"instruction", *_SECTION_KEYS}:
@@ -171,6 +197,12 @@ def _step_object(value: dict[object, object], where: str, depth: int) -> Iterato
         yield ""
     else:
         raise Unreadable(f"{where!r} is an object with no 'text' field; it must be text, or a list of texts")
+
+
+def _shortcode_text(code: re.Match[str]) -> str:
+    """WP Recipe Maker stores 350°F as `[wprm-temperature value="350" unit="F"]`."""
+    given = dict(re.findall(r"""\b(value|unit|text)=(?:"|'|&quot;)(.{0,200}?)(?:"(?!\w)|'(?!\w)|&quot;)""", code[1]))
+    return f"{given['value']}°{given.get('unit', '')}" if "value" in given else given.get("text", "")
 
 
 def real_breaks(text: str) -> str:

@@ -2,8 +2,9 @@
 
 import io
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import IO, Any, BinaryIO, TextIO, cast
 
 from pipeline.errors import StorageError
@@ -13,40 +14,33 @@ from pipeline.sources.entries import Unreadable
 HEAD_SIZE = 1 << 16
 
 
-class Rejoined(io.RawIOBase):
-    """A stream with its head put back. Closing it leaves the stream open."""
+class Chunked(io.RawIOBase):
+    """Pieces of bytes as a stream."""
 
-    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head = io.BytesIO(head)
-        self._rest = rest
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._chunks = filter(None, chunks)
+        self._held = io.BytesIO()
         self.consumed = 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
-        buffer[: len(data)] = data
-        self.consumed += len(data)
-        return len(data)
-
-
-class _Encoded(io.RawIOBase):
-    def __init__(self, chunks: Iterator[str]) -> None:
-        self._chunks = filter(None, chunks)
-        self._held = io.BytesIO()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
         if not (size := self._held.readinto(buffer)):
-            self._held = io.BytesIO(next(self._chunks, "").encode(errors="replace"))
-        return size or self._held.readinto(buffer)
+            self._held = io.BytesIO(next(self._chunks, b""))
+            size = self._held.readinto(buffer)
+        self.consumed += size
+        return size
+
+
+def rejoined(head: bytes, rest: IO[bytes]) -> Iterator[bytes]:
+    """A stream in pieces, with its head put back."""
+    return chain([head], iter(lambda: rest.read(HEAD_SIZE), b""))
 
 
 def text_stream(chunks: Iterator[str], newline: str | None) -> TextIO:
-    return io.TextIOWrapper(io.BufferedReader(_Encoded(chunks), HEAD_SIZE), "utf-8", newline=newline)
+    encoded = Chunked(chunk.encode(errors="replace") for chunk in chunks)
+    return io.TextIOWrapper(io.BufferedReader(encoded, HEAD_SIZE), "utf-8", newline=newline)
 
 
 class Allowance:
@@ -98,12 +92,10 @@ def metered(stream: Any, packed: Callable[[], int], allowance: Allowance) -> Bin
 def seekable_copy(head: bytes, rest: IO[bytes]) -> Iterator[BinaryIO]:
     """Zip and Parquet are read from the end, which a stream that is being unpacked cannot do."""
     with tempfile.SpooledTemporaryFile(16 * limits.MIB) as copy:
-        data = head
-        while data:
+        for data in rejoined(head, rest):
             try:
                 copy.write(data)
             except OSError as error:
                 raise StorageError(f"Cannot unpack into {tempfile.gettempdir()}: {error}.") from error
-            data = rest.read(limits.MIB)
         copy.seek(0)
         yield cast(BinaryIO, copy)

@@ -36,7 +36,9 @@ def unwrapped(lines: Sequence[str], wrapped: bool = False) -> list[str]:
         if not line:
             continue
         fills = wrapped and before and not _starts_item(line) and _is_full(before, line, width)
-        if certain[at] or (fills and (by_paragraphs or (closes[at] and not ends_sentence(before)))):
+        # An edit leaves a line too long or too short for the width to tell.
+        runs_on = wrapped and has_capitals and closes[at] and line[0].islower() and before[-1:].isalpha()
+        if certain[at] or runs_on or (fills and (by_paragraphs or (closes[at] and not ends_sentence(before)))):
             steps[-1].append(typed[at] if re.search(r"\d[-–]$", before[-2:]) else f" {typed[at]}")
         else:
             steps.append([typed[at]])

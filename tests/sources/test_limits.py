@@ -149,6 +149,10 @@ ENTITIES = '<!DOCTYPE r [<!ENTITY a "Boil."><!ENTITY b "&a;&a;">]>'
         ("a.html", "<div>" * 100_000, "nested deeper"),
         ("a.html", "".join(f"<div><b id={n}>x</div>" for n in range(2000)), "nested deeper"),
         ("a.json", json.dumps({"steps": "<div>" * 100_000}), "nested deeper"),
+        ("a.html", '<div a="</div>"><!--</div>-->' * 2000, "nested deeper"),
+        ("a.html", "<p " + " ".join(f"a{n}=1" for n in range(2000)) + ">", "attributes"),
+        ("a.md", "+++\n" + "a." * 20_000 + "\n+++", "front matter is longer"),
+        ("a.md", "+++\na=" + "[" * 9_000 + "\n+++", "not valid TOML"),
         ("a.txt", "Stir.\n" * 100_000, "lines"),
     ],
     ids=lambda value: value[:20],
@@ -172,6 +176,7 @@ def cell(place, text):
 
 
 def test_workbooks_that_would_grow_without_limit(monkeypatch):
+    assert_outcomes(read(with_sheet(sheet(f"<row>{'<c/>' * 2_000_000}</row>")), "a.xlsx"), ["tags in one piece"])
     monkeypatch.setattr(limits, "MEMBER_FLOOR", MIB)
     assert_outcomes(read(with_sheet(sheet(cell("A1", "x" * 4 * MIB))), "a.xlsx"), ["100 times"])
     assert_outcomes(read(with_sheet(ENTITIES + sheet(cell("A1", "&b;"))), "a.xlsx"), ["entities"])

@@ -55,6 +55,10 @@ def script(text):
         f"{LIST}<h2>Directions</h2><div><i>1</i></div><p>{HEAT}<div>2</div><p>{BAKE}<h2>Our shop</h2>"
         f"<p>Open for 8 hours.",
         f"<div><h4>Step 1</h4><p>{HEAT}</div><div><h4>Step 2</h4><p>{BAKE}</div>",
+        f"{LIST}<h2>Method</h2><ol><li><i>1</i>{HEAT}<li><span>Step 2</span><span>{BAKE}</span></ol>",
+        '<div class="tasty-recipes"><h2>Flan</h2><div class="tasty-recipes-instructions">'
+        f'<p class="tasty-recipes-cook-mode">Keep the screen on<ol><li>{HEAT}<span style="display: none">356</span>'
+        f"<li>{BAKE}</ol></div></div>",
         f"<div>{LIST}<p>{HEAT}<p>{BAKE}</div><p>Posted 2 days ago by the cook.",
     ],
 )
@@ -71,6 +75,14 @@ def test_the_method_is_found(body):
         "<h2>Method</h2><p>We asked 200 people how they spend 30 minutes.",
         f"<h2>Our best bakes</h2><ul><li><a href='/1'>{BAKE}</a><li><a href='/2'>{HEAT}</a></ul>",
         f"<h2>This week's offers</h2>{LIST}<p>Order within 2 hours for delivery today.",
+        script(json.dumps([{"@type": "Recipe", "name": name, "url": "/a"} for name in ("Pie", "Tart")])),
+        "<h2>Instructions</h2><p>Oven safe to 260°C. Soak for 10 minutes, and never boil dry.<p><button>Add to cart",
+        "<h2>Ingredients</h2><p>Aqua<p>250 ml<h2>Directions</h2><p>Leave in wet hair for 3 minutes, then rinse.",
+        f"{LIST}<p>Our flour and butter come from farms 2 hours away.",
+        "<h2>Method</h2><p>We gave 40 adults salt and sugar for 12 weeks, and weighed them.",
+        "<p class='payment-method'>Pay for your butter and eggs within 30 days.",
+        "<h2>How to make the most of it</h2><p>An oven takes 15 minutes to preheat, and longer when you bake.",
+        "<h2>You will need</h2><ul><li>2 planks<li>8 screws</ul><h2>Steps</h2><p>Glue and clamp them for 2 hours.",
         f"<div id='comments'><b>Method</b><p>{HEAT}<p>{BAKE}</div>",
     ],
 )

@@ -14,7 +14,7 @@ from pipeline.sources import limits, names
 from pipeline.sources.charsets import decoded, is_binary, lines_of
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable
 from pipeline.sources.formats import csv_files, json_files, plain
-from pipeline.sources.streams import HEAD_SIZE, text_stream
+from pipeline.sources.streams import HEAD_SIZE, rejoined, text_stream
 
 _EMPTY_LIST = re.compile(r"\[\s*\]\s*")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
@@ -27,7 +27,7 @@ def read_text_file(
     if head.startswith(_OLD_OFFICE):
         raise NotRecipes("an old or password-protected Office file", "save a spreadsheet as CSV or .xlsx")
     is_whole = len(head) < HEAD_SIZE
-    pieces = [head] if is_whole else chain([head], iter(lambda: rest.read(HEAD_SIZE), b""))
+    pieces = [head] if is_whole else rejoined(head, rest)
     chunks = decoded(pieces, options.encoding, found)
     try:
         first = "".join(chunks) if is_whole else next(chunks)
@@ -79,7 +79,7 @@ def _by_its_signs(
     start: str, text: Callable[[], TextIO], path: str, options: ReadOptions, named: bool
 ) -> Iterable[Entry] | None:
     """The formats that are known by their first characters or their extension."""
-    from pipeline.sources.formats import cooklang, mealmaster, web_pages, xml_files, yaml_files
+    from pipeline.sources.formats import cooklang, mealmaster, web_pages, xml_files
 
     suffix = names.suffix_of(path)
     # A server's error page saved as `.json` is a failed download, and Markdown may open with a tag.
@@ -93,7 +93,7 @@ def _by_its_signs(
     if suffix == "cook":
         return cooklang.read_cooklang(_whole(text()), names.stem_of(path), options)
     if suffix in names.YAML:
-        return _or_lines(_whole(text()), yaml_files.read_yaml, options, named)
+        return _yaml_or_lines(_whole(text()), options, named)
     if mealmaster.looks_like_mealmaster(start):
         return mealmaster.read_mealmaster(lines_of(text()), options)
     return None
@@ -103,12 +103,12 @@ def _is_xml(start: str, suffix: str) -> bool:
     return suffix == "xml" and "<html" not in start.lower()
 
 
-def _or_lines(
-    text: str, read: Callable[[str, ReadOptions], list[Entry]], options: ReadOptions, named: bool
-) -> Iterator[Entry]:
+def _yaml_or_lines(text: str, options: ReadOptions, named: bool) -> Iterator[Entry]:
     """To `fill` and `generate`, a named file with no recipe in it is a text a line."""
+    from pipeline.sources.formats.yaml_files import read_yaml
+
     try:
-        yield from read(text, options)
+        yield from read_yaml(text, options)
     except NotRecipes:
         if not (named and options.wants_text):
             raise

@@ -8,9 +8,12 @@ from pipeline.sources.formats.yaml_files import front_matter
 from pipeline.sources.recipes import entry_from
 from pipeline.sources.steps import check_size
 
-_COMMENT = re.compile(r"\[-(?:(?!\[-).)*?-\]|^ *--[^\n]*\n?|(?<!\d)--[^\n]*|--(?!\d)[^\n]*", re.DOTALL | re.MULTILINE)
-_METADATA = re.compile(r"^>> *([^:\n]+):(.*)", re.MULTILINE)
-_NOT_A_STEP = re.compile(r"^[ \t]*[>=].*", re.MULTILINE)  # metadata, notes and the names of sections
+_COMMENT = re.compile(
+    r"\[-(?:(?!\[-).)*?-\]|^ *(?:--|//)[^\n]*\n?|(?<!\d)--[^\n]*|--(?!\d)[^\n]*", re.DOTALL | re.MULTILINE
+)
+_METADATA = re.compile(r"^>>([^:\n]++):(.*)", re.MULTILINE)
+# Metadata, the names of sections, and notes, which run to the end of their paragraph.
+_NOT_A_STEP = re.compile(r"^[ \t]*(?:>>|=).*|(?:\A|(?<=\n\n))[ \t]*>.*(?:\n[ \t]*[^\s=].*)*|^[ \t]*>.*", re.MULTILINE)
 _MARKED = re.compile(
     r"(?<!\\)(?:(?P<sign>[@#~])[@&?+-]*+(?:\([=~]*\d+\))?(?P<name>(?![\s\d])[^@#~{}\n]*+|\d[^@#~{}\n.,]*+)\{(?P<amount>[^{}]*)\}"
     r"|[@#][@&?+-]*(?=[^\W\d])|~(?=[^\W\d]))|\\(?=[@#~\n])"
@@ -37,4 +40,6 @@ def _shown(mark: re.Match[str]) -> str:
     name, amount = mark["name"].rpartition("|")[2].strip(), mark["amount"].strip("= ").replace("%", " ")
     if mark["sign"] == "~":
         return amount or name
-    return f"{name} ({amount})" if "°" in amount else name
+    name = name.rpartition("/")[2] if name.startswith(("./", "../")) else name  # another recipe
+    gap = " " if mark.string.startswith("(", mark.end()) else ""  # before `(peeled)`
+    return (f"{name} ({amount})" if "°" in amount else name) + gap

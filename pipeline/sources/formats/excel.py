@@ -1,5 +1,6 @@
 """Excel workbooks: each sheet that has a column of steps, a row at a time."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -19,6 +20,8 @@ from pipeline.sources.scalars import verbatim
 from pipeline.sources.streams import Allowance, check_ratio
 
 _LAST_ROW = 1 << 20
+_PARSED = re.compile(r"(?:worksheets/[^/]+|sharedStrings|styles|workbook)\.xml$")
+_NEXT_ITEM = re.compile(rb"[<:](?:row|si)\b")
 
 
 def read_workbook(
@@ -29,12 +32,24 @@ def read_workbook(
             raise Unreadable("the workbook is not packed as Excel packs it; open it and save it again")
         check_ratio(part.file_size, part.compress_size)
         allowance.spend(part.file_size)
+        if _PARSED.search(part.filename):
+            _check_tags(archive, part)
     try:
         yield from _sheets(file, options)
     except (SyntaxError, LookupError, TypeError, AttributeError, ValueError) as error:  # openpyxl has none of its own
         if isinstance(error, DefusedXmlException) or isinstance(error.__cause__, DefusedXmlException):
             raise Unreadable("the workbook declares XML entities, which are refused") from None
         raise Unreadable(f"the workbook is damaged ({error.__cause__ or error})") from None
+
+
+def _check_tags(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> None:
+    """openpyxl builds a whole row before it gives a cell, at many times the size of its XML."""
+    held = 0
+    with archive.open(part) as xml:
+        while chunk := xml.read(limits.MIB):
+            held = 0 if _NEXT_ITEM.search(chunk) else held + chunk.count(b"<")
+            if held > limits.SHEET_TAGS:
+                raise Unreadable(f"{part.filename} has more than the limit of {limits.SHEET_TAGS:,} tags in one piece")
 
 
 def _sheets(file: BinaryIO, options: ReadOptions) -> Iterator[Entry]:

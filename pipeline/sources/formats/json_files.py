@@ -47,12 +47,8 @@ def _read_line(line: str, number: int, options: ReadOptions) -> list[Entry]:
         return [Entry(error=syntax_error(error, number, error.colno))]
     except Unreadable as problem:
         return [Entry(error=f"line {number}: {problem}")]
-    entries = [] if isinstance(value, list) and not _is_json_ld(value) else recipes_in(value, options)
+    entries = [] if isinstance(value, list) and not is_other_node(value) else recipes_in(value, options)
     return [entry.at(f"line {number}") for entry in entries or [why_not(value, options)]]
-
-
-def _is_json_ld(nodes: list[object]) -> bool:
-    return bool(nodes) and all(map(is_other_node, nodes))
 
 
 def read_small(text: str, options: ReadOptions) -> list[Entry]:

@@ -6,14 +6,16 @@ from collections.abc import Iterable, Iterator
 from pipeline.records import ReadOptions
 from pipeline.sources import limits
 from pipeline.sources.entries import Entry
-from pipeline.sources.headings import is_ingredient
+from pipeline.sources.headings import ends_sentence, is_ingredient
 from pipeline.sources.outline import facts_in
 from pipeline.sources.recipes import entry_from
 from pipeline.sources.scalars import Fields
 from pipeline.sources.wrapping import unwrapped
 
-_START = re.compile(r"(?<![^\r\n])[ \t]*(?:MMMMM|-----).{0,60}meal-?master", re.IGNORECASE)
+_START = re.compile(r"(?<![^\r\n])[ \t]*(?:MMMMM|-----).{0,60}(?:meal-?master|- recipe via )", re.IGNORECASE)
 _END = re.compile(r"MMMMM|-----", re.IGNORECASE)
+_OLD_END = re.compile(r"-{5,}")  # of a recipe `extracted from` an early version; in later ones it is a mere rule
+_CREDIT = re.compile(r"(?:per serving|from|posted (?:to|by)|recipe by|typed by|date) ?:", re.IGNORECASE)
 _HEADING = re.compile(r"(?:MMMMM|-----).*-", re.IGNORECASE)
 _FIELD = re.compile(r"\s*(title|categories|yield|servings) ?:(.*)", re.IGNORECASE)
 _INGREDIENT = re.compile(r"[ \d./-]{7} [ a-zA-Z]{2} +\S")
@@ -26,16 +28,16 @@ def looks_like_mealmaster(head: str) -> bool:
 
 def read_mealmaster(lines: Iterable[tuple[int, str | None]], options: ReadOptions) -> Iterator[Entry]:
     recipe: list[str] | None = None
-    size = 0
+    size, end = 0, _END
     for _, line in lines:
         size += limits.RECORD_SIZE if line is None else len(line)
         line = (line or "").rstrip().rstrip("\x1a").replace("\xa0", " ").expandtabs()
         starts = _START.match(line)
-        if recipe is not None and (starts or _END.fullmatch(line.strip())):
+        if recipe is not None and (starts or end.fullmatch(line.strip())):
             yield _entry(recipe, size, options)
             recipe = None
         if starts:
-            recipe, size = [], 0
+            recipe, size, end = [], 0, _OLD_END if "extracted" in line.lower() and "MMMMM" not in line else _END
         elif recipe is not None and size <= limits.TEXT_SIZE:
             recipe.append(line)
     if recipe is not None:
@@ -53,7 +55,9 @@ def _entry(lines: list[str], size: int, options: ReadOptions) -> Entry:
             fields[field[1].lower()] = field[2].strip()
         elif _HEADING.fullmatch(text):
             listing = True
-        elif _MEASURED.match(line) or (listing and (_INGREDIENT.match(line) or is_ingredient(text))):
+        elif _MEASURED.match(line) or (
+            listing and (_INGREDIENT.match(line) or (is_ingredient(text) and not ends_sentence(text)))
+        ):
             ingredients.append(" ".join(text.split()))
         elif text or method:
             listing = listing and not text
@@ -68,4 +72,4 @@ def _entry(lines: list[str], size: int, options: ReadOptions) -> Entry:
 
 
 def _is_fact(step: str) -> bool:
-    return len(step) < 80 and not step.endswith(".") and bool(facts_in([step]))
+    return len(step) < 80 and not step.endswith(".") and bool(facts_in([step]) or _CREDIT.match(step))

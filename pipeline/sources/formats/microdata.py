@@ -15,7 +15,7 @@ _RECIPES = (
 )
 _EXPORTED = (
     '.recipe-details:has([itemprop="recipeDirections" i], [itemprop="recipeId" i]),'  # Recipe Keeper
-    "div.recipe:has(#recipeInstructions, #recipeIngredients)"  # Copy Me That
+    "div.recipe:has(#recipeInstructions, #recipeIngredients, div#name)"  # Copy Me That
 )
 # For each field, the properties that hold it and then the classes, best first.
 _FIELDS = {
@@ -38,25 +38,32 @@ _FIELDS = {
     "url": (("url",), "#original_link"),
     "prepTime": (
         ("prepTime",),
-        ".wprm-recipe-prep-time-container .wprm-recipe-time, .tasty-recipes-prep-time, .preptime",
+        ".wprm-recipe-prep-time-container .wprm-recipe-time, .tasty-recipes-prep-time, .preptime,"
+        ".mv-create-time-prep .mv-create-time-format",
     ),
     "cookTime": (
         ("cookTime",),
-        ".wprm-recipe-cook-time-container .wprm-recipe-time, .tasty-recipes-cook-time, .cooktime",
+        ".wprm-recipe-cook-time-container .wprm-recipe-time, .tasty-recipes-cook-time, .cooktime,"
+        ".mv-create-time-active .mv-create-time-format",
     ),
     "totalTime": (
         ("totalTime",),
-        ".wprm-recipe-total-time-container .wprm-recipe-time, .tasty-recipes-total-time, .duration, .dt-duration",
+        ".wprm-recipe-total-time-container .wprm-recipe-time, .tasty-recipes-total-time, .duration, .dt-duration,"
+        ".mv-create-time-total .mv-create-time-format",
     ),
 }
+_CONTROLS = ".sr-only, .screen-reader-text, .wprm-screen-reader-text, .wprm-prevent-sleep, .tasty-recipes-cook-mode"
+
+
+def exported_recipes(tree: "LexborHTMLParser") -> list[Fields]:
+    """All that an app has exported, with a method or without."""
+    recipes = [_exported(scope) for scope in outermost(tree.css(_EXPORTED))]
+    return recipes if any(fields["directions"] for fields in recipes) else []
 
 
 def marked_recipes(tree: "LexborHTMLParser") -> list[Fields]:
-    for hidden in outermost(tree.css(".sr-only, .screen-reader-text, .wprm-screen-reader-text")):
-        hidden.decompose()
-    exported = [_exported(scope) for scope in outermost(tree.css(_EXPORTED))]
-    if any(fields["directions"] for fields in exported):
-        return exported
+    for control in outermost(tree.css(_CONTROLS)):
+        control.decompose()
     recipes = [_fields(scope) for scope in outermost(tree.css(_RECIPES))]
     if len(recipes) > 1 or not tree.body or any(fields["directions"] for fields in recipes):
         return recipes
@@ -75,9 +82,13 @@ def page_title(tree: "LexborHTMLParser") -> str | None:
 
 def _exported(scope: "LexborNode") -> Fields:
     """An app writes what the cook typed and nothing else, so every line is a step."""
-    steps = [text_in(item) for item in scope.css("li.instruction")]
+    steps: list[str] = []
+    for item in outermost(scope.css("li.instruction, .instruction_next")):
+        goes_on = steps and "instruction_next" in (item.attributes["class"] or "")  # a further paragraph
+        steps.append(f"{steps.pop()}\n{text_in(item)}" if goes_on else text_in(item))
     steps = steps or [line.text for node in _having(scope, "recipeDirections") for line in shown_in(node)]
-    return _fields(scope) | ({"directions": list(filter(None, steps))} if steps else {})
+    fields = {name: None if value == "PT0S" else value for name, value in _fields(scope).items()}  # no time entered
+    return fields | ({"directions": list(filter(None, steps))} if steps else {})
 
 
 def _fields(scope: "LexborNode") -> Fields:
@@ -126,6 +137,9 @@ def _value(node: "LexborNode") -> str:
 def _steps(nodes: "list[LexborNode]") -> list[str]:
     steps = []
     for node in nodes:
+        if "instruction-text" in (node.attributes.get("class") or ""):  # a plug-in's box for one step
+            steps += filter(None, ["\n".join(line.text for line in shown_in(node))])
+            continue
         for part in _having(node, "text") or [node]:
             content = (part.attributes.get("content") or "").splitlines()
             steps += steps_among(shown_in(part)) or [line.strip() for line in content if any(map(str.isalpha, line))]

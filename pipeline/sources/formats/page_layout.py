@@ -19,7 +19,7 @@ _METHOD_CLASS = re.compile(
     re.IGNORECASE,
 )
 _STYLE_CLASS = re.compile(r"(?:flex|layout)\W{0,2}direction\S*", re.IGNORECASE)
-_AMOUNT = re.compile(r"\W{0,2}[\d¼½¾]")
+_SELLS = re.compile(r"add to (?:basket|cart|bag|trolley)|in den warenkorb|ajouter au panier", re.IGNORECASE)
 _FIRST_STEP = re.compile(r"\D{3,8}0?1\b")
 _ASIDES = (
     'footer, #comments, .comments, .comment, .comment-list, .commentlist, [itemprop="review"], [role="navigation"]'
@@ -36,10 +36,16 @@ def laid_out_recipe(tree: "LexborHTMLParser", is_recipe: bool) -> Fields | None:
     lines = shown_in(tree.body) if tree.body else []
     lists = list(islice(_ingredient_lists(lines), _CANDIDATES))
     named = [at for at, line in enumerate(lines) if _heads(line) == "ingredients"]
-    has_ingredients = is_recipe or bool(lists) or any(map(_AMOUNT.match, _below(lines, named)))
+    foods = [at for at in named if headings.names_food(lines[at].text)]
+    has_ingredients = (
+        is_recipe or bool(lists) or sum(bool(re.match(r"\W{0,2}[\d¼½¾]", text)) for text in _below(lines, foods)) >= 2
+    )
+    if not has_ingredients and any(_SELLS.fullmatch(line.text) for line in lines):
+        return None  # the care of a pan, or what a packet says
 
     def is_method(steps: list[str]) -> bool:
-        return any(map(_is_prose, steps)) and (has_ingredients or headings.is_cooking(steps))
+        is_cooking = headings.is_cooking if named else headings.tells_to_cook
+        return any(map(_is_prose, steps)) and (has_ingredients or is_cooking(steps))
 
     # `How to make it` may also head a summary or a video, so a heading such as `Method` comes first.
     starts = [at for at, line in enumerate(lines) if _heads(line) == "method"]
@@ -49,7 +55,7 @@ def laid_out_recipe(tree: "LexborHTMLParser", is_recipe: bool) -> Fields | None:
     found = next(filter(None, (list(filter(is_method, way)) for way in ways)), [])
     if not found and (is_recipe or named or lists):
         after = (_section(lines, end - 1) for _, end in lists)
-        found = [steps for steps in after if is_method(steps) and (is_recipe or headings.is_cooking(steps))]
+        found = [steps for steps in after if is_method(steps) and (is_recipe or headings.tells_to_cook(steps))]
     if not found:
         return None
     texts = [line.text for line in lines]
@@ -80,7 +86,9 @@ def _heads(line: Shown) -> headings.Section | None:
 
 
 def _is_prose(text: str) -> bool:
-    return headings.is_sentence(text) or (len(text.split()) >= 5 and not headings.is_ingredient(text))
+    return headings.is_sentence(text) or (
+        len(text.split()) >= (4 if headings.is_order(text) else 5) and not headings.is_ingredient(text)
+    )
 
 
 def _ingredient_lists(lines: Sequence[Shown]) -> Iterator[tuple[int, int]]:

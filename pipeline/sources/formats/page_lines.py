@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from pipeline.sources import headings
-from pipeline.sources.markup import blocks_of
+from pipeline.sources.markup import Block, blocks_of
 from pipeline.sources.outline import facts_in
+from pipeline.sources.steps import cuts_figure
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
@@ -44,9 +45,19 @@ def shown_in(root: "LexborNode") -> list[Shown]:
         is_whole = len(block.nodes) <= 2  # and so not plain text between two links
         level = level or (_BOLD if is_whole and tags & {"b", "strong"} else 0)
         is_control = is_whole and bool(tags & {"a", "button"})
-        if text := _SPACE.sub(" ", block.text).strip():
+        if text := _SPACE.sub(" ", _unnumbered(block)).strip():
             lines.append(Shown(text, level, around[0].get("li", 0), is_control, block.nodes[0]))
     return lines
+
+
+def _unnumbered(block: Block) -> str:
+    """Only a style sheet sets a step's number apart: `<i>2</i>25 minutes` is not 225 minutes."""
+    number = (block.nodes[0].text_content or "").strip()
+    rest = block.text.strip().removeprefix(number)
+    if not headings.is_step_number(number) or number.endswith(tuple("-–,/")) or cuts_figure(number, rest):
+        return block.text
+    is_step = headings.ends_sentence(rest) or headings.is_order(rest)
+    return rest if is_step and re.match(r"[A-ZÀ-ÝА-Я][^\W\dA-Z]|\d(?!/)", rest) else block.text
 
 
 def _tags_above(node: "LexborNode", root: "LexborNode") -> dict[str, int]:

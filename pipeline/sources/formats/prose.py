@@ -55,9 +55,9 @@ def find_recipes(text: str, options: ReadOptions, is_markdown: bool) -> list[Ent
 
 
 def _is_recipe(outline: Outline, front: Fields, is_markdown: bool) -> bool:
-    if {"ingredients", "method"} <= outline.sections:
-        return True
     steps, ingredients = outline.fields["directions"], outline.fields["ingredients"]
+    if {"ingredients", "method"} <= outline.sections:
+        return outline.names_food or any(map(headings.is_measured, ingredients)) or headings.is_cooking(steps)
     parts = {*outline.sections, *map(str.lower, front)}
     has_list = "ingredients" in parts or sum(map(headings.is_measured, ingredients)) >= 2
     return is_markdown and (has_list or "method" in outline.sections) and headings.is_cooking(steps)

@@ -9,7 +9,7 @@ from pipeline.records import ReadOptions
 from pipeline.sources.documents import recipes_in
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable
 from pipeline.sources.formats.json_cursor import parse, repaired, syntax_error
-from pipeline.sources.formats.microdata import marked_recipes
+from pipeline.sources.formats.microdata import exported_recipes, marked_recipes
 from pipeline.sources.formats.page_layout import laid_out_recipe
 from pipeline.sources.markup import parsed
 from pipeline.sources.recipes import entry_from
@@ -42,10 +42,15 @@ def read_page(page: str, options: ReadOptions) -> list[Entry]:
         return _distinct(whole)
     tree = parsed(page)
     tree.strip_tags(_UNSEEN)
-    marked = marked_recipes(tree)
+    if len({entry.title for entry in entries if not entry.error and not entry.is_stub}) > 1:
+        entries = [entry for entry in entries if entry.error]  # a category's page lists recipes that are elsewhere
+    exported = exported_recipes(tree)
+    marked = exported or marked_recipes(tree)
     titles = {fields["title"] for fields in marked if fields["directions"]}
-    recipes = [fields for fields in marked if fields["directions"] or (titles and _is_another(fields, titles))]
-    if not recipes and (fields := laid_out_recipe(tree, is_recipe=bool(entries or marked or broken))):
+    recipes = exported or [
+        fields for fields in marked if fields["directions"] or (titles and _is_another(fields, titles))
+    ]
+    if not recipes and (fields := laid_out_recipe(tree, is_recipe=bool(entries or len(marked) == 1 or broken))):
         recipes = [fields | {name: value for name, value in (marked[0] if len(marked) == 1 else {}).items() if value}]
     if recipes:
         found = _distinct([entry_from(fields, options, is_clean=True) for fields in recipes])

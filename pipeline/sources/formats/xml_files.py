@@ -13,6 +13,7 @@ from pipeline.sources.scalars import Fields
 _START = re.compile(r"<\?xml|<!doctype (?!html)|<(?:cookbook|recipes?|recipeml)[\s>]", re.IGNORECASE)
 _OTHER = "XML with no recipe"
 _ITEMS = frozenset({"li", "step", "item", "p", "instruction", "direction", "ing", "ingredient", "line"})
+_WORDING = ("text", "instruction", "description")
 
 
 def looks_like_xml(head: str) -> bool:
@@ -77,16 +78,22 @@ def _fields(recipe: Any) -> Fields:
     found: dict[str, list[object]] = {}
     for child in recipe:
         for field in child if _name(child.tag) == "head" else [child]:
-            found.setdefault(_name(field.tag), []).append(_value(field))
+            name = _name(field.tag)
+            if name == "preptime" and field.get("type"):  # RecipeML's name for a time of any kind
+                name = f"{field.get('type')} time"
+            found.setdefault(name, []).append(_value(field))
     fields = {name: values[0] if len(values) == 1 else values for name, values in found.items()}
     plurals = {f"{name}s": fields[name] for name in ("step", "ingredient") if name in fields}
     return {_name(name): value for name, value in recipe.items()} | plurals | fields
 
 
 def _value(element: Any) -> object:
+    parts = {_name(child.tag): child for child in element}
+    if _name(element.tag) in _ITEMS and (wording := [parts[name] for name in _WORDING if name in parts]):
+        return _value(wording[0])  # and not the step's number or title
     if not any(_name(child.tag) in _ITEMS for child in element.iter() if child is not element):
         for child in element.iter():
-            child.tail = ("\n" if _name(child.tag) == "br" else "") + (child.tail or "")
+            child.tail = {"br": "\n", "qty": "" if child.tail else " "}.get(_name(child.tag), "") + (child.tail or "")
         return "".join(element.itertext()).strip()
     items = (child.tail if is_tail else _value(child) for child in element for is_tail in (False, True))
     return [_unfolded(item) for item in (element.text, *items) if item and not str(item).isspace()]

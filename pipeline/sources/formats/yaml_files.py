@@ -1,6 +1,7 @@
 """YAML, as a file or as the front matter of one, as Chowdown keeps its recipes."""
 
 import re
+import tomllib
 from functools import cache
 from typing import Any
 
@@ -9,12 +10,16 @@ from pipeline.sources import limits
 from pipeline.sources.documents import recipes_in
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable
 from pipeline.sources.fields import layout_of
+from pipeline.sources.formats.markdown import without_emphasis
+from pipeline.sources.headings import is_step_number
 from pipeline.sources.scalars import Fields
 from pipeline.sources.steps import is_step_key
+from pipeline.sources.wrapping import unwrapped
 
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(?=\s*(?:#.*\n\s*)*[\w\"'][^\n:]{0,40}:)((?s:.*?)\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 )
+_TOML = re.compile(r"\+\+\+[ \t]*\n(.*?\n)\+\+\+", re.DOTALL)  # Hugo's and Zola's front matter
 _RECIPE_KEY = re.compile(
     r"^[ -]*(?:\w*ingredients?|directions|\w*instructions|method) ?:", re.IGNORECASE | re.MULTILINE
 )
@@ -37,6 +42,13 @@ def read_yaml(text: str, options: ReadOptions) -> list[Entry]:
 
 def front_matter(text: str) -> tuple[Fields, str]:
     """The fields above a text, and the text."""
+    if match := _TOML.match(text):
+        if len(match[1]) > limits.TOML_SIZE:  # tomllib's time grows with the square of a key's length
+            raise Unreadable(f"the front matter is longer than the limit of {limits.TOML_SIZE:,} characters")
+        try:
+            return tomllib.loads(match[1]), text[match.end() :]
+        except (ValueError, RecursionError) as error:
+            raise Unreadable(f"the front matter is not valid TOML ({error})") from None
     if not (match := _FRONT_MATTER.match(text)):
         return {}, text
     try:
@@ -76,16 +88,30 @@ def _mended(value: object, options: ReadOptions, in_steps: bool = False) -> obje
     if isinstance(value, list):
         return [_mended(item, options, in_steps) for item in value]
     if not isinstance(value, dict):
-        return value
+        return without_emphasis(value) if in_steps and isinstance(value, str) else value
     if not in_steps:
         steps = layout_of(map(str, value), options).steps
-        return {str(key): _mended(item, options, key in steps) for key, item in value.items()}
+        return {
+            str(key): _mended(_unwrapped(item) if key in steps else item, options, key in steps)
+            for key, item in value.items()
+        }
     if any(is_step_key(str(key)) for key in value):
         return {str(key): _mended(item, options, isinstance(item, list)) for key, item in value.items()}
     return [
-        _mended(item, options, True) if isinstance(item, list | dict) else f"{key}: {item or ''}".strip()
+        _mended(
+            item if isinstance(item, list | dict) or is_step_number(str(key)) else f"{key}: {item or ''}".strip(),
+            options,
+            True,
+        )
         for key, item in value.items()
     ]
+
+
+def _unwrapped(method: object) -> object:
+    """A block of text keeps the line breaks that its author made to fit the editor."""
+    if not isinstance(method, str) or method.count("\n") > limits.STEPS:
+        return method
+    return "\n".join(unwrapped([line.strip() for line in method.split("\n")]))
 
 
 class _Invalid(Unreadable):
