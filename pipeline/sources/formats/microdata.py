@@ -135,7 +135,7 @@ def _value(node: "LexborNode") -> str:
 
 
 def _steps(nodes: "list[LexborNode]") -> list[str]:
-    steps = []
+    steps: list[str] = []
     for node in nodes:
         if "instruction-text" in (node.attributes.get("class") or ""):  # a plug-in's box for one step
             steps += filter(None, ["\n".join(line.text for line in shown_in(node))])
