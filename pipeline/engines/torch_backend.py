@@ -22,7 +22,8 @@ Waiting = tuple[Row, asyncio.Future[None]]
 
 _TURN_SECONDS = 3.0
 _BATCHES_AT_ONCE = 3
-_CACHE_PER_PROMPT = 4096  # tokens: a usual prompt, of which there are up to three copies while it takes a turn
+# Tokens. A prompt of many turns has a copy of its past in each batch that it was in, until that batch ends.
+_CACHE_PER_PROMPT = 12 * 1024
 _CACHE_PER_TOKEN = 16  # a batch's cache holds this many times the tokens that it computes in one step
 
 

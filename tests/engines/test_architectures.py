@@ -67,6 +67,6 @@ def test_a_template_without_a_system_role_gets_the_prefix_from_the_user(tokenize
     assert _chat_frame(tokenizer, has_prefix=True) == f"<{_SLOT}\n\n{_SLOT}>"
 
 
-@pytest.mark.parametrize(("free", "prompts"), [(0, 1), (20 << 20, 10), (40 << 20, 20)])
+@pytest.mark.parametrize(("free", "prompts"), [(0, 1), (60 << 20, 10), (120 << 20, 20)])
 def test_no_more_prompts_are_under_way_than_their_caches_have_room_for(free, prompts):
-    assert prompts_that_fit(tiny("llama", **HEADS), free) == prompts  # of 2 MB each
+    assert prompts_that_fit(tiny("llama", **HEADS), free) == prompts  # of 6 MB each
