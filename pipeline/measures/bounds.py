@@ -14,6 +14,7 @@ _BOUNDS = {
     "above": (True, "temperature"),
     "below": (False, "temperature"),
 }
+_ASIDE = 6  # tokens
 _LONG = ("day", "week", "month", "year")
 _REVERSIBLE = ("more_than", "less_than", "above", "below")
 
@@ -21,6 +22,17 @@ _REVERSIBLE = ("more_than", "less_than", "above", "below")
 def _opens_another(s: Sentence, end: int) -> bool:
     """As in "1 hour, at most 2"."""
     return not is_unspaced(s.words[end - 1]) and read_number(s, s.skip("about", s.skip("to", end))) is not None
+
+
+def after_closing(s: Sentence, i: int) -> int | None:
+    """The end of the bracket that is open at token i, where only a few plain words are left of it."""
+    for at in range(i, min(i + _ASIDE, s.size)):
+        word = s.words[at]
+        if word == ")":
+            return at + 1
+        if not (word.isalpha() or word == ",") or word in s.language.triggers or word in s.language.level_words:
+            break
+    return None
 
 
 def stands_alone(s: Sentence, span: Span) -> bool:
@@ -60,7 +72,10 @@ def add_bounds(s: Sentence, span: Span, floor: int) -> None:
             if end > at and (s.is_gap(end) or is_free) and not _opens_another(s, end):
                 if key != "or_more" and span.low != span.high:  # "2 to 3 minutes, tops"
                     break
-                span.end, lower = end + (s.words[span.end] == "(" and s.words[end] == ")"), key == "or_more"
+                if s.words[span.end] == "(":  # the span takes the whole bracket or none of it
+                    is_needed = span.low == span.high or s.words[end] == ")"
+                    end = (is_needed and after_closing(s, end)) or span.end
+                span.end, lower = end, key == "or_more"
                 break
     if lower is not None and (span.low == span.high or not lower):
         span.low, span.high = (span.low, None) if lower else (None, span.high)

@@ -1,7 +1,7 @@
 """Read a duration: one amount or a range, with its bounds."""
 
 from pipeline.measures.amounts import SECONDS, Amount, goes_on, read_alone, read_amount, unit_after
-from pipeline.measures.bounds import add_bounds, stands_alone
+from pipeline.measures.bounds import add_bounds, after_closing, stands_alone
 from pipeline.measures.numbers import Number, read_number
 from pipeline.measures.sentences import GUESS, LIKELY, SURE, Sentence, Span
 from pipeline.measures.text import is_unspaced
@@ -127,8 +127,18 @@ def _is_clock_time(s: Sentence, span: Span) -> bool:
         return not s.follows("during", s.back("about", span.start))
     if s.words[span.start + 1] == "h" and s.follows("by", span.start) and s.language.verb_last:  # "um 18 h"
         return (span.low or 0) * SECONDS[span.unit or "hour"] >= 6 * SECONDS["hour"]
+    if s.follows("clock_at", span.start) and not s.language.bounds.before(s.words, span.start) and _is_dialled(s, span):
+        return True
     at = s.back("clock_before", span.start)
     return (at < span.start and not s.follows("times", at)) or s.starts("clock_after", span.end)
+
+
+def _is_dialled(s: Sentence, span: Span) -> bool:
+    """Whether the hours are written as a time of day is: "18h", "7h30", "1800 hrs"."""
+    figure = s.words[span.start].partition(".")[0]
+    if not figure.isdigit() or s.words[span.start - 2].isdigit():
+        return False
+    return len(figure) == 4 or (s.words[span.start + 1] == "h" and 6 <= int(figure) <= 23)
 
 
 def finish(s: Sentence, span: Span, floor: int) -> Span:
@@ -159,8 +169,12 @@ def after_joiner(s: Sentence, start: int, at: int, with_or: bool) -> int:
         after = upper[0] if upper and upper[1] == "at_most" else s.skip("about", end)
         return end if s.language.units.at(s.words, after) else after  # Dutch "een" is "about" and "one"
     if with_or and (end := at + 1 if s.words[at] == "/" else s.skip("or", at)) > at:
-        upper = s.language.bounds.at(s.words, end)
-        return upper[0] if upper and upper[1] == "up_to" and s.words[at - 1].isdigit() else end
+        if not s.words[at - 1].isdigit():
+            return end
+        upper = s.language.bounds.at(s.words, end := s.skip("rather", end))  # "5 or even 10"
+        if upper and upper[1] == "up_to":
+            return upper[0]
+        return end if read_number(s, end) else s.skip("about", end)
     bounds = s.language.bounds
     if bounds.before(s.words, start):  # "at least 4 and at most 24 hours"
         upper = bounds.at(s.words, s.skip("linking", s.skip("and", at + (s.words[at] == ","))))
@@ -242,9 +256,18 @@ def is_last(s: Sentence, end: int) -> bool:
     return s.is_gap(end) and s.words[end] not in ("-", "/", "°", ":", "x") and not s.starts("counted", end)
 
 
+def _after_bracket(s: Sentence, start: int, end: int) -> int | None:
+    """Where the upper end of "5 (or 10) minutes" starts."""
+    if s.words[end] != "(":
+        return None
+    at = after_joiner(s, start, end + 1, with_or=True)
+    upper = read_number(s, at) if at > end + 1 else None
+    return at if upper and s.words[upper.end] == ")" else None
+
+
 def _range(s: Sentence, i: int, first: Number) -> Span | None:
     """Read "10 to 15 minutes", where the first figure borrows its unit."""
-    at = after_joiner(s, i, first.end, with_or=True)
+    at = _after_bracket(s, i, first.end) or after_joiner(s, i, first.end, with_or=True)
     if s.starts("interval", first.end) and s.words[first.end + 1] == s.words[i]:  # "de 8 em 8 horas"
         every = read_amount(s, first._replace(end=first.end + 2))
         return _span(i, every, every) if every else None
@@ -365,7 +388,7 @@ def _add_upper_end(s: Sentence, span: Span, floor: int) -> None:
         if upper and s.starts("ahead", upper.end) and not s.language.bounds.before(words, span.start):
             upper = None  # "bake 10 minutes, up to 2 days ahead"
         if upper and upper.high and upper.unit and upper.high * SECONDS[upper.unit] > span.low * SECONDS[span.unit]:
-            end = upper.end + (words[span.end] == "(" and words[upper.end] == ")")
+            end = (words[span.end] == "(" and after_closing(s, upper.end)) or upper.end
             both = _span(span.start, Amount(0, span.low, span.unit), Amount(end, upper.high, upper.unit))
             add_bounds(s, span, floor)
             span.end, span.low, span.high, span.unit = end, both.low, both.high, both.unit

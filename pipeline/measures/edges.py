@@ -6,12 +6,13 @@ is some other number than the one written, and must not become a value.
 
 from difflib import get_close_matches
 
-from pipeline.measures.amounts import SECONDS
+from pipeline.measures.amounts import SECONDS, read_alone, read_amount
 from pipeline.measures.numbers import FIGURE_STARTS, read_number
 from pipeline.measures.sentences import Sentence, Span
 from pipeline.measures.text import is_unspaced
 
 _JUNK = 6  # tokens that one damaged character may have become
+_LARGER = {"second": "minute", "hour": "day", "day": "week"}
 _TIMES = ("x", "×", "*", "х")  # "2 x 30 seconds" counts the times
 
 
@@ -25,8 +26,10 @@ def whole_figure(s: Sentence, span: Span, first: int, floor: int) -> tuple[int, 
         start = _glued(s, first, floor)
         start = _joined(s, span, first, floor) if start == first else start
         start = _larger_part(s, span, first, floor) if start == first else start
+    if start == first and span.kind == "duration":
+        start = min(find(s, span, first, floor) for find in (_before_bracket, _loose_lower_end, _taken_off))
     end = _rest(s, span) if span.end < s.size else span.end
-    if start == first and end == span.end and not span.unclear:
+    if start == first and end == span.end and not span.unclear and not _is_neighbours_hour(s, span):
         return None
     return min(_start_of_figure(s, start, floor), span.start), end
 
@@ -85,6 +88,57 @@ def _is_label(s: Sentence, i: int) -> bool:
         return True
     i -= s.words[i - 1] == ":"
     return s.words[i - 1] in (*_TIMES, "#") or any(s.follows(key, i) for key in ("label", "gear", "gas", "dial"))
+
+
+def _before_bracket(s: Sentence, span: Span, first: int, floor: int) -> int:
+    """The other figure of "10 (15) minutes" or "10 (or perhaps 15) minutes", whose unit is this one's too."""
+    own = s.words[first : span.end]
+    if ")" not in own or "(" in own[: own.index(")")]:
+        return first
+    opening = next((at for at in range(first - 1, max(first - _JUNK, floor), -1) if s.words[at] == "("), None)
+    if opening is None:
+        return first
+    end = min(s.back("to", opening), s.back("or", opening))
+    end -= s.words[end - 1] == ")"
+    if _is_figure(s.words[end - 1]):
+        return end - 1 if end > floor and not _is_label(s, end - 1) else first
+    found = s.language.numbers.before(s.words, end)
+    return found[0] if found and found[0] >= floor and (found[1].value or 0) > 1 else first
+
+
+def _loose_lower_end(s: Sentence, span: Span, first: int, floor: int) -> int:
+    """The 5 of "5, or 10 minutes", "5 to perhaps 10 minutes" and "5 (or 10 minutes)"."""
+    at = min(s.back("hedge", first), s.back("rather", first))
+    joiner = s.back("or", at) if at == first else min(s.back("or", at), s.back("to", at))
+    end = joiner - (s.words[joiner - 1] in (",", "("))
+    if joiner == first or end <= floor:
+        return first
+    found = s.language.numbers.before(s.words, end)
+    start = found[0] if found else end - 1
+    number = read_number(s, start) if start >= floor and not _is_label(s, start) else None
+    value = (number and number.value) or 0
+    return start if 1 < value < (span.low or 0) <= 3 * value else first
+
+
+def _taken_off(s: Sentence, span: Span, first: int, floor: int) -> int:
+    """The start of a time that names first what it lacks: "без четверти час", "a quarter short of an hour"."""
+    at = s.back("short_of_time", first)
+    found = s.language.numbers.before(s.words, at)
+    number = found[0] if found else at - _is_figure(s.words[at - 1])
+    if floor <= number < at < first:
+        return number
+    start = s.back("less_first", number)
+    if not floor <= start < number:
+        return first
+    units = (s.language.units.at(s.words, i) for i in range(first, span.end + 3))
+    return start if any(unit and unit[1].name == "hour" for unit in units) else first
+
+
+def _is_neighbours_hour(s: Sentence, span: Span) -> bool:
+    """Russian's year is Ukrainian's hour. Russian has that form only after a one, and cooks nothing so long."""
+    if span.unit != "year" or not s.follows("neighbours_hour", span.end):
+        return False
+    return (span.high or span.low or 0) % 10 != 1 or any("cook" in tags for tags in s.cues_before(span.start, 2))
 
 
 def _glued(s: Sentence, first: int, floor: int) -> int:
@@ -174,6 +228,8 @@ def _larger_part(s: Sentence, span: Span, first: int, floor: int) -> int:
     words, language = s.words, s.language
     if span.unit == "minute" and (hours := _foreign_hours(s, first, floor)) < first:
         return hours
+    if span.kind == "duration" and (larger := _unknown_unit(s, span, first, floor)) < first:
+        return larger
     if not language.is_listed:
         reach = 3 if span.kind == "duration" else 2
         near = range(first - 2, max(first - reach - 1, floor) - 1, -1)
@@ -197,6 +253,18 @@ def _larger_part(s: Sentence, span: Span, first: int, floor: int) -> int:
     return first
 
 
+def _unknown_unit(s: Sentence, span: Span, first: int, floor: int) -> int:
+    """The days of "1d 2h" or "1 dayy 2 hours"."""
+    end = s.back("and", first) - (s.words[first - 1] in (",", "+", ":"))
+    if end - 2 < floor or not _is_figure(s.words[end - 2]) or len(s.words[end - 2]) > 2 or _is_label(s, end - 2):
+        return first
+    if s.language.units.at(s.words, end - 1) or not s.words[end - 1].isalpha():
+        return first
+    larger = _LARGER.get(span.unit or "")
+    is_unit = s.starts("unit_letter", end - 1) or (larger is not None and _is_misspelt(s, end - 1, larger))
+    return end - 2 if is_unit else first
+
+
 def _foreign_hours(s: Sentence, first: int, floor: int) -> int:
     """Where "o oră și" starts. A listed language may have such a word too, so there it needs its figure."""
     for end in range(first, max(first - 2, floor), -1):
@@ -214,6 +282,7 @@ def _is_lower_end(s: Sentence, span: Span, first: int) -> bool:
     if not lower.isdigit() or len(lower) > 3 or not int(lower) < (span.low or 0) <= 2 * int(lower):
         return False
     is_known = s.language.knows(word) or word in s.language.after_figures or word in _TIMES
+    is_known = is_known and word != "a"  # French "10 a 15 mn" can pass for English
     return word.isalpha() and len(word) <= 3 and not is_known and not is_unspaced(word) and not s.touches(first - 1)
 
 
@@ -226,15 +295,29 @@ def _rest(s: Sentence, span: Span) -> int:
     """The end of what follows the span and belongs to it: "1h5", "1 hour 17", "37°5"."""
     words, end = s.words, span.end
     if span.kind == "temperature":
+        if _is_other_scale(s, at := end + (words[end] == "(")) and not s.language.scales.before(words, end):
+            return s.skip("other_scale", at) + (at > end and words[at + 1] == ")")
         is_decimal = words[end - 1] == "°" and s.touches(end) and len(words[end]) == 1 and words[end].isdigit()
         return end + (is_decimal and not s.language.units.at(words, end + 1))
     if not s.language.is_listed and len(words[end]) < 3 and s.starts("foreign_part", end + 1):  # "2 minuts i mig"
         return s.skip("foreign_part", end + 1) if words[end].isalpha() else end
+    if (at := s.skip("short_of_time", end)) > end:  # "5 minutes short of an hour"
+        number = read_number(s, at)
+        whole = read_amount(s, number) if number else read_alone(s, at)
+        return whole.end if whole else end
     unit = s.language.units.before(words, end)
+    if unit and unit[1].name != "hour" and (part := _unknown_part(s, end, unit[1].name)) > end:
+        return part
+    if unit and unit[1].name == "minute" and span.unit == "minute":  # "2 minutes 30"
+        is_seconds = words[end] == "30" and (span.high or 0) < 10 and not s.follows_stop(end)
+        return end + (is_seconds and words[end + 1] in ("", ","))
     if unit is None or unit[1].name != "hour":
         return end
     at = s.skip("and", end) if s.language.is_listed else end + words[end].isalpha()
-    if not _is_figure(words[at]) or (s.follows_stop(at) and not s.starts("short_unit", unit[0])):
+    is_abbreviated = s.starts("short_unit", unit[0]) or (
+        words[end - 1] in s.language.abbreviations and words[at] == "5"
+    )
+    if not _is_figure(words[at]) or (s.follows_stop(at) and not is_abbreviated):
         return end
     number = read_number(s, at)
     if number is None or s.starts("degrees", number.end) or s.language.scales.at(words, number.end):
@@ -248,6 +331,29 @@ def _rest(s: Sentence, span: Span) -> int:
         following = s.language.units.at(words, number.end)
         return end if following and SECONDS[following[1].name] > 60 else number.end + words[number.end].isalpha()
     is_usual = at > end or s.follows("takes_bare_part", end)
+    if is_usual and words[number.end] == "-" and words[number.end + 1].isdigit() and words[number.end + 2] in ("", ","):
+        return number.end + 2  # "1 hour 5-10"
     is_bare = number.end == s.size or not (words[number.end] in ")-/:x" or s.starts("counted", number.end))
     is_bare = is_bare and not s.language.units.at(words, number.end) and not s.starts("imperial", number.end)
+    if len(words[at]) == 1:  # "1 hr 5". Any other digit is more likely the number of the next step.
+        is_minutes = words[at] == "5" or (words[at].isdigit() and number.end < s.size)
+        is_last = s.is_gap(number.end) or (s.language.verb_last and bool(s.cues_after(number.end, 1)))
+        return number.end if is_bare and is_usual and is_minutes and is_last else end
     return number.end if is_bare and len(words[at]) == 2 and (is_usual or words[at][1] in "05") else end
+
+
+def _unknown_part(s: Sentence, end: int, unit: str) -> int:
+    """The end of "1 week 2d" or "2 minutes 30 secnds", whose first unit ends at token `end`."""
+    at = s.skip("and", end)
+    if not s.words[at].isdigit() or s.follows_stop(at) or s.language.units.at(s.words, at + 1):
+        return end
+    is_letter = SECONDS[unit] > SECONDS["day"] and s.starts("unit_letter", at + 1)
+    smaller = next((name for name, larger in _LARGER.items() if larger == unit), None)
+    return at + 2 if is_letter or (smaller and _is_misspelt(s, at + 1, smaller)) else end
+
+
+def _is_other_scale(s: Sentence, i: int) -> bool:
+    """As in "450 degrees Kelvin" and "80°R". A small letter by itself is a word in some languages."""
+    if not s.starts("other_scale", i) or s.follows_stop(i):
+        return False
+    return len(s.words[i]) > 1 or is_unspaced(s.words[i]) or s.touches(i) or s.written(i).isupper()

@@ -22,6 +22,15 @@ class Number(NamedTuple):
 
 
 def read_number(s: Sentence, i: int) -> Number | None:
+    number = _read_once(s, i)
+    if number and number.value and s.words[number.end] == "(":  # "five (5)"
+        again = _read_once(s, number.end + 1)
+        if again and again.value == number.value and s.words[again.end] == ")":
+            return number._replace(end=again.end + 1, in_words=number.in_words and again.in_words)
+    return number
+
+
+def _read_once(s: Sentence, i: int) -> Number | None:
     number = _in_digits(s, i) if s.words[i][:1] in FIGURE_STARTS else _in_words(s, i)
     if number is None or number.value is None:
         return number

@@ -14,6 +14,7 @@ _AMBIGUOUS = {
     "ambient": (32, 48),
 }
 _HOTTEST_CELSIUS = {"oven": 320, "grill": 400, "food": 110, "ambient": 60}  # where Celsius is the custom
+_OTHER_ACTS = frozenset({"wait", "store", "move", "let", "then", "while", "place"})
 DIALS = ("gas_mark", "thermostat")
 _FAN_AND_ROUNDING = 32  # degrees Celsius
 
@@ -30,17 +31,47 @@ def to_celsius(value: float, unit: str) -> float:
     return float(value)
 
 
+def _is_said(s: Sentence, key: str, span: Span, before: int, after: int = 0) -> bool:
+    return any(s.starts(key, at) for at in range(max(span.start - before, 0), min(span.end + after, s.size)))
+
+
+def _is_boiled_sugar(s: Sentence, span: Span, value: float) -> bool:
+    """Sugar that is cooked by itself is hotter than boiling water."""
+    if not 103 <= value <= 195 or span.role not in ("liquid", "stovetop", "food"):
+        return False
+    verb = next((at for at in range(span.start)[:-15:-1] if s.starts("heats_sugar", at)), span.start)
+    reach = span.start - verb
+    if not _is_said(s, "boiled_sugar", span, reach) or s.near("meat", span, 16, 10):
+        return False
+    liquids = sum("liquid" in tags and "syrup" not in tags for tags in s.cues_before(span.start, reach))
+    if liquids > _is_said(s, "water", span, reach):
+        return False
+    is_for_yeast = value <= 115 and _is_said(s, "water", span, 12)
+    return not is_for_yeast and not _is_said(s, "kept_cool", span, 24, 10) and not _is_said(s, "curdles", span, 24, 10)
+
+
+def _needs_heat(s: Sentence, span: Span, value: float) -> bool:
+    """Nothing steeps, poaches or cooks at the heat of a summer's day."""
+    if not 55 <= value < 100 or _is_said(s, "kept_cool", span, 16, 10):
+        return False
+    for at in range(span.start - 1, max(span.start - 12, -1), -1):
+        if (end := s.skip("needs_heat", at)) > at:
+            between = s.cues_after(end, span.start - end)
+            return not s.follows("article", at) and all(tags.isdisjoint(_OTHER_ACTS) for tags in between)
+    return _is_said(s, "water", span, 6, 2) and _is_said(s, "hot_drink", span, 12, 10)
+
+
 def _only_possible(s: Sentence, span: Span, value: float) -> str | None:
     """The scale without which the step cannot work: nothing fries at 88 °C, and no freezer stands at 10 °C."""
 
     def named(*tags: str) -> bool:
         return any(s.near(tag, span, 16, 10) for tag in tags)
 
+    if _is_boiled_sugar(s, span, value) or _needs_heat(s, span, value):
+        return "celsius"
     if span.role in ("liquid", "stovetop", "appliance"):
         if 140 <= value <= 215 and (named("frying", "fryer") or (named("oil") and not s.near("wait", span, 8))):
-            return (
-                None if any(s.starts("slow_fat", at) for at in range(max(span.start - 16, 0), span.end)) else "celsius"
-            )
+            return None if _is_said(s, "slow_fat", span, 16) else "celsius"
         if 103 <= value <= 180 and named("syrup") and named("bubbling") and not named("wait"):
             return "celsius" if s.near("until", span, 8) or s.near("bubbling", span, 4) else None
         nearest = next((tags for tags in s.cues_before(span.start, 5) if "liquid" in tags), None)

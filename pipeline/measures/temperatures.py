@@ -323,6 +323,18 @@ def _is_turned_by(s: Sentence, span: Span, at: int) -> bool:
     return s.follows("by", at) or not s.follows("article", first)  # "in the lower oven 150 degrees"
 
 
+def _is_angle(s: Sentence, span: Span) -> bool:
+    """As in "a 135 degree angle", or "转90度", whose verb may also switch to another heat, where none is spoken of."""
+    low = span.low or 0
+    is_named = low <= 135 and s.starts("angle", span.end + (s.words[span.end] == "-"))
+    if not is_named and not (low in _ANGLES and s.follows("turn_or_switch", span.start)):
+        return False
+    if any(s.near(tag, span, 12, 8) for tag in ("cook", "oven", "appliance")):
+        return False
+    others = (*range(max(span.start - 12, 0), span.start), *range(span.end, min(span.end + 6, s.size)))
+    return is_named or not any(s.starts("degrees", at) or s.language.units.at(s.words, at) for at in others)
+
+
 def _is_heat(s: Sentence, span: Span) -> bool:
     """Strike out cups, angles, the strength of spirits and changes by an amount."""
     low, high, at = span.low or 0, span.high or 0, s.back("about", span.start)
@@ -332,6 +344,8 @@ def _is_heat(s: Sentence, span: Span) -> bool:
         span.is_amount = True
         span.doubted(GUESS, keep=False)
         return True
+    if span.unit is None and not span.restated and _is_angle(s, span):
+        return False
     if low > 75 and (span.unit or (low not in _ANGLES and low > 96)):
         return True
     is_cold = s.near("cold", span, 10, 5) or s.near("place", span, 10, 5)

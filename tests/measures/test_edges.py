@@ -97,6 +97,33 @@ WHOLE = {
     "Låt degen vila i två och en halv timme.": "150m",
     "Lad dejen hvile i en uge og to dage.": "9d",
     "Sett ovnen på to hundre og tjuefem grader.": "225C",
+    "Let it rest for five (5) to ten (10) minutes.": "5m..10m",
+    "Let it rest for one (1) hour and fifteen (15) minutes.": "75m",
+    "Let it rest for 5 (or 10) minutes.": "5m..10m",
+    "Let it rest for 5 or even 10 minutes.": "5m..10m",
+    "Let it rest for several (3 to 4) days.": "3d..4d",
+    "Den Teig 10 (bis 15) Minuten ruhen lassen.": "10m..15m",
+    "Bake for 1 hour 2 inches from the top.": "1h",
+    "Варить без крышки час.": "1h",
+    "Варити 2 год.": "2h",
+    "Маринувати 1 год.": "1h",
+    "Хранить 1 год.": "365d",
+    "Check it at 2h.": "2h",
+    "Laissez reposer jusqu'à 18h.": "..18h",
+    "转180度烤20分钟。": "180C 20m",
+    "Bake at 350 degrees turn once.": "176.7C",
+    "Cook the caramel to 170 degrees.": "170C",
+    "Heat the sugar and water to 118 degrees.": "118C",
+    "Heat the whites and sugar to 160 degrees.": "71.1C",
+    "Heat the cider and sugar to 160 degrees.": "71.1C",
+    "Add the sugar to the 120 degree water.": "48.9C",
+    "Keep the brew at 75 degrees.": "23.9C",
+    "Cool the fudge to 110 degrees.": "43.3C",
+    "Steep tea at 80 degrees.": "80C",
+    "Pour 80 degree water over the tea.": "80C",
+    "Cook the custard until it thickens, about 82 degrees.": "82C",
+    "Cool the tea to 80 degrees.": "26.7C",
+    "Cook it, then let it rise at 80 degrees.": "26.7C",
 }
 UNREAD = {
     "Let it rest for 1/0 hours.": "1/0 hours",
@@ -129,6 +156,28 @@ UNREAD = {
     "Chauffez le lait à 37°5 dans une casserole.": "37°5",
     "Coaceți prăjitura la cuptor timp de 1 oră și 20 min.": "1 oră și 20 min",
     "Pecite kolač u zagrijanoj pećnici 10 ili 15 min.": "10 ili 15 min",
+    "Let it rest for 10 (15) minutes.": "10 (15) minutes",
+    "Let it rest for 5, maybe 10 minutes.": "5, maybe 10 minutes",
+    "Let it rest for five or even ten minutes.": "five or even ten minutes",
+    "Let it rest for 1d 2h.": "1d 2h",
+    "Let it rest for 2w 3 days.": "2w 3 days",
+    "Let it rest for 1 dayy 2 hours.": "1 dayy 2 hours",
+    "Let it rest for 1 week 2d.": "1 week 2d",
+    "Let it rest for 2 minutes 30 secnds.": "2 minutes 30 secnds",
+    "Let it rest for 2 minutes 30.": "2 minutes 30",
+    "Let it rest for 1 hr 5.": "1 hr 5",
+    "Let it rest for 1 hr 5-10.": "1 hr 5-10",
+    "Let it rest for five minutes short of an hour.": "five minutes short of an hour",
+    "Den Teig 1T 2h ruhen lassen.": "1T 2h",
+    "Варить без четверти час.": "без четверти час",
+    "Варить без пяти минут час.": "без пяти минут час",
+    "Gotuj bez kwadransa godzinę.": "bez kwadransa godzinę",
+    "Paista varttia vaille tunti.": "varttia vaille tunti",
+    "Den Teig 1 Std. 5 ruhen lassen.": "1 Std. 5",
+    "Варить 2 год.": "2 год",
+    "Heat it to 450 degrees Kelvin.": "450 degrees Kelvin",
+    "Heat the water to 80°R.": "80°R",
+    "Нагреть до 450 градусов по Кельвину.": "450 градусов по Кельвину",
 }
 NO_MEASURE = [
     "See https://example.org/a/350f/20m.html for more.",
@@ -143,6 +192,13 @@ NO_MEASURE = [
     "Tire a massa da geladeira às 7 horas.",
     "Never let the milk or the eggs in the pan come to a boil.",
     'Roll the pastry to 12" and cut it.',
+    "At 18h start the oven.",
+    "Start at 1800 hours.",
+    "À 18h allumez le four.",
+    "转90度。",
+    "将烤盘转180度继续烤。",
+    "90도 돌린다.",
+    "Hold the knife at a 135 degree angle.",
 ]
 
 
@@ -161,6 +217,18 @@ def test_or_not_at_all(step, figure):
 @pytest.mark.parametrize("step", NO_MEASURE)
 def test_nothing_is_invented(step):
     assert values(step) == ""
+
+
+@pytest.mark.parametrize(
+    ("step", "text"),
+    [
+        ("Fry for 3-4 minutes (or longer if needed).", "3-4 minutes"),
+        ("Fry for 4 minutes (or longer if needed).", "4 minutes (or longer if needed)"),
+        ("Chill for 1 hour (or up to 2 days if you like).", "1 hour (or up to 2 days if you like)"),
+    ],
+)
+def test_a_span_takes_a_whole_bracket_or_none_of_it(step, text):
+    assert [p.measure.text for p in select([step]).proposals] == [text]
 
 
 def test_mended_text_keeps_its_offsets():

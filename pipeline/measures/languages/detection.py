@@ -95,10 +95,10 @@ def _candidates(told: _Verdict, words: Set[str]) -> Sequence[str]:
 
 
 def _small_signs(language: Language, words: Set[str], accented: Set[str]) -> float:
-    """What decides between lists that know about as many words: stems, units, one-letter words and the alphabet."""
+    """What decides between lists that know about as many words: stems, endings, units, short words, the alphabet."""
     stems = sum(language.inflected(word) is not None for word in words - language.vocabulary)
     letters = sum(len(word) == 1 and word.isascii() for word in words & language.function_words)
-    count = stems + 0.4 * letters
+    count = stems + 0.4 * letters + any(word.endswith(language.own_endings) for word in words)
     if not language.unit_words.isdisjoint(words):
         count += 0.75 + (len(words & language.number_words) if len(words) < _FEW_WORDS else 0)
     if language.code == "en":  # it borrows any accent, with the word

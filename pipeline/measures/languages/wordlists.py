@@ -109,6 +109,7 @@ class Language:
         self.foreign_words = frozenset(expand(self._own.get("foreign_words", "")))
         self.neighbours = tuple(expand(self._own.get("neighbours", "")))
         self.participles = tuple(expand(self._own.get("participles", "")))
+        self.own_endings = tuple(expand(self._own.get("own_endings", "")))
         self._accents: bool = self._own.get("accents", False)
         self._clitics = frozenset(expand(self._own.get("clitics", "")))
         respelling = self._own.get("respelling", {})
@@ -368,6 +369,7 @@ class Language:
         joints = single("and") | single("or") | {","}
         endings = ("or_so", "or_more", "or_less", "and_a_half", "and_a_quarter", "and_a_third")
         sequels = {word for key in endings for phrase in self.grammar[key].values for word in phrase[:2]}
+        sequels |= firsts("short_of_time")
         sequels |= {*self.after_measures, *self.time_joints, *self.units.by_first, *firsts("not_time", "tolerance")}
         keys = ("about", "between", "padding", "tolerance", "ordinal_mark", "label")
         leads = {word for key in keys for word in self.grammar[key].by_last} | {*self.per.by_last, *self.units.by_last}
