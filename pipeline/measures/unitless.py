@@ -27,6 +27,14 @@ def _is_other_case(s: Sentence, previous: Span, i: int) -> bool:
     return all(tags.isdisjoint(("move", "mix", "prep")) for tags in s.cues_after(opening, i - opening))
 
 
+def _is_loose_lower_end(s: Sentence, number: Number) -> bool:
+    """As in "for 5, maybe 10 minutes", where the figure is no time of its own."""
+    start = number.end + (s.words[number.end] in (",", "("))
+    at = s.skip("hedge", s.skip("or", start))
+    upper = read_number(s, at) if at > start else None
+    return bool(upper and (number.value or 0) < (upper.value or 0) and s.language.units.at(s.words, upper.end))
+
+
 def read_unitless(s: Sentence, i: int, number: Number, previous: Span | None, floor: int) -> Span | None:
     """A figure whose unit is left out: "8 minutes for rare, 10 for medium", or "bake for 20-25 until golden"."""
     if not number.value or not 1 <= number.value <= 120 or (number.in_words and (number.value < 3 or not previous)):
@@ -36,7 +44,7 @@ def read_unitless(s: Sentence, i: int, number: Number, previous: Span | None, fl
     is_listed = previous is not None and previous.end == i - 1 and s.words[i - 2].isdigit()
     if (is_listed or s.follows("timing_before", before)) and (unit := _unit_of_list(s, number)):
         return Span(i, number.end, "duration", number.value, number.value, unit).doubted(GUESS)
-    if not previous and not lasts:
+    if (not previous and not lasts) or _is_loose_lower_end(s, number):
         return None
     at = after_joiner(s, i, number.end, with_or=True)
     last = (read_number(s, at) if at > number.end else None) or number

@@ -159,6 +159,7 @@ UNREAD = {
     "Let it rest for 10 (15) minutes.": "10 (15) minutes",
     "Let it rest for 5, maybe 10 minutes.": "5, maybe 10 minutes",
     "Let it rest for five or even ten minutes.": "five or even ten minutes",
+    "Let it rest for 5, or 10 minutes.": "5, or 10 minutes",
     "Let it rest for 1d 2h.": "1d 2h",
     "Let it rest for 2w 3 days.": "2w 3 days",
     "Let it rest for 1 dayy 2 hours.": "1 dayy 2 hours",
