@@ -17,6 +17,9 @@ from pipeline.model import adapter, tagger
 from pipeline.model.adapter import Adapter
 from pipeline.model.tagger import Tagger
 
+# The hub's client reads this at import. Without it, even a file that is already here makes it call the hub.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
 _HUB_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.tiktoken", "*.jinja", "*.py"]
 # fill's decision that a value is stated was calibrated on these weights, and every node must have the same ones.
 _PINNED = {"ibm-granite/granite-4.0-350m": "bd8a1497065c0d6ba1ef19af6b0d2b14bacf71c2"}

@@ -26,7 +26,6 @@ def has_accelerator() -> bool:
 
 def quiet_libraries() -> None:
     """Loading a base under a new head, or with fewer layers, is meant, so its warnings would only alarm."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import transformers
 
     transformers.logging.set_verbosity_error()

@@ -14,6 +14,9 @@ import pytest
 
 from pipeline.cli.main import main
 from pipeline.cluster.connection import LOOPBACK
+from pipeline.model.locate import fetch
+from pipeline.runtime.resolve import find_model
+from pipeline.settings import Settings
 from tests.support.processes import COMMAND, Tree, free_ports, run, wait_for
 from tests.support.samples import EXAMPLES, assert_spans_match, last_run, rows
 
@@ -23,13 +26,18 @@ FORMULA = {"id": "@cmd", "title": '=HYPERLINK("x")\x1b[2J', "directions": ["Free
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     """One run with all defaults, and none of the settings that keep the other tests on loopback."""
+    fetch(find_model(Settings()))  # the one download that a first run needs
     folder = tmp_path_factory.mktemp("demo")
     (folder / "formula.json").write_text(json.dumps(FORMULA))
     (folder / "broken.json").write_text("{")
-    (folder / "zupa.json").write_text(
-        json.dumps({"directions": ["Piecz ciasto przez 25 min, aż się ładnie zarumieni."]})
+    (folder / "prajitura.json").write_text(
+        json.dumps({"directions": ["Coaceți prăjitura timp de 25 min, până când se rumenește frumos."]})
     )
-    unset = [word for name in (*LOOPBACK, "RAY_AUTH_TOKEN", "RAY_AUTH_MODE") for word in ("-u", name)]
+    unset = [
+        word
+        for name in (*LOOPBACK, "RAY_AUTH_TOKEN", "RAY_AUTH_MODE", "HF_HUB_DISABLE_TELEMETRY")
+        for word in ("-u", name)
+    ]
     addresses, homes = set(), set()
     with Tree("env", *unset, *COMMAND, "extract", EXAMPLES, folder, "-o", folder / "out") as command:
 
