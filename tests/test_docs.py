@@ -89,10 +89,17 @@ def test_the_queries_find_what_they_say(tmp_path, monkeypatch):
     assert (quick, ovens) == ([("Quick", 5)], [(220, 1)])
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_parse_and_links_lead_somewhere(page):
     lines = "\n".join(blocks(page, "sh")).replace("\\\n", " ")
     for command in re.findall(r"^(?:.*\| )?recipe-measures (.*)$", lines, re.MULTILINE):
         assert build_parser().parse_args(shlex.split(command, comments=True)).command
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-        assert (page.parent / link).exists(), link
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / (file or page.name)
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"

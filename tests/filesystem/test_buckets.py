@@ -136,7 +136,7 @@ def test_a_long_listing_goes_on_from_the_page_that_failed_however_late(root, gat
 def test_a_pattern_lists_only_what_starts_as_it_does(root, gate):
     names = [put(f"{root}/{name}.json") for name in ("may-1", "may-2", "june-1")]
     assert list(list_inputs([f"{root}/may-*.json"]).sources) == names[:2]
-    assert all("/may-" in request.query["prefix"] for request in gate.seen if request.is_listing)
+    assert {"/may-" in request.query["prefix"] for request in gate.seen if request.is_listing} == {True}
 
 
 @pytest.mark.parametrize("streamed", [False, True])

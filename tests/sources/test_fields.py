@@ -78,7 +78,7 @@ def test_the_id_field_and_kept_fields(name, data, wants_text):
     (record,) = read(data, name, id_field="sku", keep=("shelf_mark", "ingredients", "price"), wants_text=wants_text)
     assert (record.id, record.own_id, record.lacks) == ("007", True, ("price",))
     assert record.kept == (("shelf_mark", " a,b "), ("ingredients", "egg"), ("price", None))
-    assert wants_text or record.declared == (None, "20", None)
+    assert record.declared == (None, None if wants_text else "20", None)
 
 
 def test_kept_values_are_text():

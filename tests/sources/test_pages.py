@@ -100,5 +100,5 @@ def test_json_ld_lends_its_facts_to_a_method_in_the_page():
 def test_mending_json_ld_loses_no_text():
     steps = '[{"text": "Use a 9" tin, and bake it 20 minutes, then: cool it."}]'
     (record,) = read(page(script(f'{{"@type": "Recipe", "recipeInstructions": {steps}}}')), "a.html")
-    assert "broken" in record.error if record.error else "20 minutes, then: cool it." in " ".join(record.steps)
+    assert (record.steps, record.error) == (('Use a 9" tin, and bake it 20 minutes, then: cool it.',), None)
     assert_outcomes(read(page(script(LD[:-20])), "a.html"), ["JSON-LD is broken"])

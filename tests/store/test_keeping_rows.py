@@ -201,7 +201,7 @@ def test_new_records_are_judged_by_themselves_unless_they_are_few(folder, out, b
 
 
 def test_a_partial_row_is_no_failure(tmp_path, out):
-    folder = write_folder(tmp_path / "in", [{"directions": ["Piecz ciasto przez 25 min, aż się ładnie zarumieni."]}])
+    folder = write_folder(tmp_path / "in", [{"directions": ["Bake 10?15 minutes."]}])
     assert extract(folder, out, max_failed=0)["partial"] == 1
 
 

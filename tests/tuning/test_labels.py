@@ -5,6 +5,7 @@ import json
 import pytest
 
 from pipeline.errors import UsageError
+from pipeline.measures import LANGUAGES
 from pipeline.records import Record
 from pipeline.tuning.labels import read_labels
 from tests.support.processes import ROOT
@@ -55,4 +56,4 @@ def test_a_wrong_label_is_named(tmp_path, name, content, words):
 def test_our_own_recipes_can_be_read():
     files = sorted(ROOT.glob("training/recipes/*.txt"))
     timers = [sum(bool(label.links) for r in read_labels(file) for label in r.labels) for file in files]
-    assert len(files) == 24 and min(timers) >= 50
+    assert tuple(file.stem for file in files) == LANGUAGES and min(timers) >= 50

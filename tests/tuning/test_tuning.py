@@ -93,12 +93,26 @@ def test_evaluate_prints_both_sides():
     assert all(words in shown for words in ("Rules", "With model", "role cook", "language de", "struck out", "until"))
 
 
-def test_simulated_fp8_rounds_the_model_and_leaves_its_answers():
+def test_simulated_fp8_rounds_weights_and_inputs_and_spares_the_head():
     import torch
 
+    from pipeline.engines import onednn
     from pipeline.tuning import fp8
 
     assert len(fp8.rounded(torch.linspace(-3, 3, 10_000)).unique()) <= 256
+    torch.manual_seed(0)
+    layer, head, states = torch.nn.Linear(64, 64), torch.nn.Linear(64, 2), torch.randn(5, 64)
+    model = torch.nn.ModuleDict({"base_model": torch.nn.ModuleDict({"up_proj": layer}), "classifier": head})
+    with torch.no_grad():
+        plain, of_head = layer(states), head(states)
+        expected = torch.nn.functional.linear(fp8.rounded(states), fp8.rounded(layer.weight), layer.bias)
+        onednn.speed_up(model)  # as the backend has done by then
+        fp8.simulate(model)
+        assert torch.allclose(layer(states), expected, atol=1e-4) and not torch.allclose(plain, expected, atol=1e-3)
+        assert head(states).equal(of_head)
+
+
+def test_simulated_fp8_leaves_the_answers():
     figures, _ = evaluate(ROOT / "examples/labelled.jsonl", Settings(ask_all=True), simulate_fp8=True)
     assert figures["model"]["all"]["full"] >= 0.95 and figures["timers"]["all"]["action"] >= 0.8
 

@@ -108,7 +108,7 @@ def test_fill_and_generate_answer(client):
 def test_fill_takes_a_json_schema(client, field):
     schema = {"type": "object", "properties": {"city": {"type": "string"}}}
     reply = client.post("/v1/fill", json={"text": "See you in Oslo.", field: schema})
-    assert list(reply.raise_for_status().json()["values"]) == ["city"]
+    assert reply.raise_for_status().json()["values"] == {"city": "Oslo"}
 
 
 def metric(client, name):

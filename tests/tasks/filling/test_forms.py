@@ -68,6 +68,27 @@ def test_without_grounding_it_may_work_values_out_but_an_excuse_is_null():
     assert (row.values, row.spans["guests"]) == ({"guests": 4, "city": None}, None)
 
 
+@pytest.mark.parametrize(("course", "vegan"), [("main", True), ("dessert", False), ("main course", None), (None, True)])
+def test_a_choice_or_boolean_is_the_models_judgement_and_has_no_span(course, vegan):
+    keys = {"course": {"enum": ["starter", "main", "main course", "dessert"]}, "vegan": {"type": "boolean"}}
+    row = fill("A starter, or a main.", keys, {"course": course, "vegan": vegan})
+    assert (row.status, row.values, row.spans) == ("ok", {"course": course, "vegan": vegan}, dict.fromkeys(keys))
+
+
+def test_only_a_listed_choice_can_be_written(monkeypatch):
+    patterns, complete = [], Stubborn.complete
+
+    async def watched(self, request):
+        patterns.extend(filter(None, [request.sampling.pattern]))
+        return await complete(self, request)
+
+    monkeypatch.setattr(Stubborn, "complete", watched)
+    assert fill("Soup.", {"course": {"enum": ["a.m.", "main"]}}, {"course": "main"}).values == {"course": "main"}
+    (pattern,) = patterns
+    words = ("a.m.", "arms", "main", "mains", "Soup", "")
+    assert [word for word in words if re.fullmatch(pattern, f' "{word}",')] == ["a.m.", "main"]
+
+
 @pytest.mark.parametrize(
     ("node", "text", "wish", "error"),
     [

@@ -94,3 +94,4 @@ def test_a_long_quote_compiles():
     pattern = grounding.pattern_of(text, grounding.runs(grounding.pieces(text), [0], 512))
     assert not LLMatcher.validate_grammar(LLMatcher.grammar_from_regex(pattern))
     assert all(re.fullmatch(pattern, " ".join(text.split()[:words])) for words in (1, 64, 65, 300))
+    assert not any(re.fullmatch(pattern, other) for other in ("word wrd", "wrd wo", f"{text} wrd"))
