@@ -35,7 +35,7 @@ class Settings:
 
     # The engine
     engine: str = "auto"
-    model: str | None = None  # None: our tuned model for extract, GENERAL_MODEL for the other tasks
+    model: str | None = None  # None: the default tagger for extract, GENERAL_MODEL for the other tasks
     device: str = "auto"
     quantization: str = "auto"
     tensor_parallel: int = 1

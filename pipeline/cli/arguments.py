@@ -92,7 +92,7 @@ def _add_export(parser: Parser) -> None:
 
 def _add_engine(parser: Parser) -> None:
     add = parser.add_argument_group("engine").add_argument
-    add("--engine", choices=CHOICES["engine"], help="auto is vLLM on GPUs, and transformers otherwise")
+    add("--engine", choices=CHOICES["engine"], help="auto is vLLM on GPUs, else transformers; rules uses no model")
     add("--model", metavar="NAME_OR_DIR", help="a hub name, a folder, or a prefix in object storage")
     add("--device", choices=CHOICES["device"], help="gpu waits for the autoscaler; auto takes what is there")
     add("--quantization", choices=CHOICES["quantization"], help="auto is fp8 where the card supports it")

@@ -20,7 +20,7 @@ COMMANDS = {
 
 
 def add_evaluate(parser: ArgumentParser) -> None:
-    parser.add_argument("labels", metavar="LABELS.jsonl", help="recipes with their right measures")
+    parser.add_argument("labels", metavar="LABELS", help="recipes with their right measures (.jsonl, or marked .txt)")
     parser.add_argument("--errors", type=int, default=0, metavar="N", help="show this many disagreements")
     parser.add_argument("--simulate-fp8", action="store_true", help="round weights and activations as vLLM's fp8 does")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
@@ -41,7 +41,7 @@ def add_train(parser: ArgumentParser) -> None:
         help="older labels, mixed in so that they are not forgotten",
     )
     add("--base", help=f"the encoder to tune (default: {Tuning.base})")
-    add("--layers", type=positive, default=Tuning.layers, help="how many of its layers to keep (default: %(default)s)")
+    add("--layers", type=positive, default=Tuning.layers, help="the base's layers to keep (default: %(default)s)")
     add("--learning-rate", type=float, help=f"default: {Tuning.learning_rate}, or {GOING_ON_RATE} with --from")
     add("--epochs", type=positive, default=Tuning.epochs, help="default: %(default)s")
     add("--force", action="store_true", help="replace a tuned model in DIR")

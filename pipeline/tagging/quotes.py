@@ -18,7 +18,6 @@ _STRIDES = np.array([2, 3, 4, 6, 9, 14, 21, 35, 60])
 _SIZES = (len(_STRIDES) + 1, 4, 4, 3)  # steps of distance; sentences, clauses and other times in between
 _FIRSTS = np.cumsum([0, *_SIZES[:-1]])[:, None]
 _PER_SIDE = sum(_SIZES)
-PLACES = 2 * _PER_SIDE
 
 
 def first_biases() -> np.ndarray:

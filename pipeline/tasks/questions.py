@@ -7,7 +7,7 @@ from pipeline.measures.types import ROLES, Measure, Proposal, Stray
 
 NONE = "none"
 ANSWERS = (NONE, *ROLES["temperature"], *ROLES["duration"])
-# The tuned model answers in control characters: each is one token in any byte-level vocabulary and occurs in no
+# An adapter answers in control characters: each is one token in any byte-level vocabulary and occurs in no
 # prompt, so its row of the output layer can be trained freely even where that layer is tied to the input.
 CODES = dict(zip(ANSWERS, "\x01\x02\x03\x05\x0e\x0f\x10\x11\x12\x15\x17\x18\x19", strict=True))
 
