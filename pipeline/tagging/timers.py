@@ -10,8 +10,9 @@ from pipeline.measures.types import TIMER_ROLES, Measure
 from pipeline.tagging import head, heats, quotes
 from pipeline.tagging.tokens import Tokens
 
-# In logits. A time that is wrongly taken for a repeat or an option is lost from the totals, so those need more.
-_LEAST = {"meanwhile": 0.0, "preheat": 0.0, "restated": 0.5, "alternative": 0.5}
+# In logits: on held-out recipes, where a flag that no plain word gave begins to be right at least half of the time.
+_LEAST = {"meanwhile": 3.0, "preheat": 1.0, "restated": 0.5, "alternative": 2.5}
+_IN_OVEN = 2.0  # for a time with no heat, since a stage too many would have a cook set the oven for nothing
 
 
 class Biases(NamedTuple):
@@ -37,7 +38,9 @@ def link(
         heat = heats.choose(n, options, logits, means, biases.heats)
         flags = tuple(dict.fromkeys((*time.flags, *_flags(time, means[n], is_first))))
         linked[n], is_first = replace(time, action=action, food=food, until=until, heat=heat, flags=flags), False
-        if time.role == "cook" and (means[n][head.IN_OVEN] > 0 if heat is None else measures[heat].role == "oven"):
+        if time.role == "cook" and (
+            means[n][head.IN_OVEN] > _IN_OVEN if heat is None else measures[heat].role == "oven"
+        ):
             in_oven.add(n)
     return linked, in_oven
 

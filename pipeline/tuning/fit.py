@@ -16,6 +16,7 @@ from pipeline.tuning.examples import Example
 from pipeline.tuning.losses import losses
 
 _BATCH_TOKENS = 900
+_FEWEST_BATCHES = 10  # in an epoch, or a few labels would move the weights too seldom to be learnt
 _HIDDEN_WORDS = 0.06  # of the tokens: their embeddings are blanked, so that no link rests on one known word
 _HEAD_PACE, _TABLE_PACE = 8, 60  # times the learning rate
 
@@ -84,9 +85,10 @@ class Learner:
 
     def _batches(self, examples: list[Example]) -> Iterator[list[Example]]:
         batch: list[Example] = []
+        size = min(_BATCH_TOKENS, sum(len(example.classes) for example in examples) // _FEWEST_BATCHES)
         for example in self._chance.sample(examples, len(examples)):
             batch.append(example)
-            if sum(len(each.classes) for each in batch) >= _BATCH_TOKENS:
+            if sum(len(each.classes) for each in batch) >= size:
                 yield batch
                 batch = []
         if batch:
