@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pipeline.cli.values import positive
 from pipeline.errors import UsageError
 from pipeline.settings import Settings
-from pipeline.tuning.hyperparameters import GOING_ON_RATE, Tuning
+from pipeline.tuning.hyperparameters import CORRECTING_RATE, GOING_ON_RATE, Tuning
 
 if TYPE_CHECKING:
     from pipeline.tuning.lessons import Lesson
@@ -42,7 +42,7 @@ def add_train(parser: ArgumentParser) -> None:
     )
     add("--base", help=f"the encoder to tune (default: {Tuning.base})")
     add("--layers", type=positive, default=Tuning.layers, help="the base's layers to keep (default: %(default)s)")
-    add("--learning-rate", type=float, help=f"default: {Tuning.learning_rate}, or {GOING_ON_RATE} with --from")
+    add("--learning-rate", type=float, help=f"default: {Tuning.learning_rate}, and less with --from")
     add("--epochs", type=positive, default=Tuning.epochs, help="default: %(default)s")
     add("--force", action="store_true", help="replace a tuned model in DIR")
 
@@ -63,7 +63,8 @@ def train(arguments: Namespace, settings: Settings) -> None:
     from pipeline.tuning.train import train
 
     start_from = arguments.start_from or ("default" if lessons and not arguments.base else None)
-    rate = arguments.learning_rate or (GOING_ON_RATE if start_from else Tuning.learning_rate)
+    going_on = CORRECTING_RATE if lessons else GOING_ON_RATE
+    rate = arguments.learning_rate or (going_on if start_from else Tuning.learning_rate)
     tuning, folder = (
         Tuning(arguments.base or Tuning.base, arguments.layers, arguments.epochs, rate),
         Path(arguments.output),
