@@ -123,6 +123,7 @@ def _on_dataset(dataset: Any, settings: Settings) -> Any:
     import numpy as np
 
     from pipeline.batch import flow, operators
+    from pipeline.batch.parcels import Parcel, parcel_size
     from pipeline.cluster import connection
     from pipeline.cluster.pool import plan_pool
     from pipeline.runtime import stages
@@ -131,14 +132,14 @@ def _on_dataset(dataset: Any, settings: Settings) -> Any:
     model = find_model(settings)
     task, nodes = make_task(settings, model), connection.survey(private=False)
     pool = plan_pool(settings.engine_options, settings.workers, nodes)
-    size = flow.parcel_size(task, pool)
+    size = parcel_size(task, pool)
 
     def to_parcels(block: pa.Table) -> Iterator[pa.Table]:
         for rows in block.to_batches(size):
             # A Dataset's rows have no position, so a row is known only by its own id.
             read = [(n, record) for n, row in enumerate(rows.to_pylist()) for record in _records(row, settings)]
             items = stages.identify(task, [replace(record, record=None) for _, record in read])
-            yield operators.pack(operators.Parcel(items, carried=rows.take(pa.array([n for n, _ in read], pa.int64()))))
+            yield operators.pack(Parcel(items, carried=rows.take(pa.array([n for n, _ in read], pa.int64()))))
 
     def to_rows(block: pa.Table) -> Iterator[pa.Table]:
         yield from (_beside(parcel.delivery.rows, parcel.carried) for parcel in operators.unpack(block))

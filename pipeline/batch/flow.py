@@ -11,6 +11,7 @@ from ray.data import ActorPoolStrategy, DataContext, Dataset, TaskPoolStrategy
 
 from pipeline import filesystem
 from pipeline.batch import operators, stopping
+from pipeline.batch.parcels import Parcel, parcel_size, parcels_at_once
 from pipeline.cluster.connection import Cluster
 from pipeline.cluster.pool import Pool, cpu_share
 from pipeline.errors import EngineError, JobError, UsageError
@@ -24,7 +25,6 @@ from pipeline.tasks.task import Task
 # up any number of retries while a dead node is not yet known to be dead. Their deaths are capped in place of that.
 RESTARTS = 20
 FAILED_NODES = 3
-CALLS_PER_ACTOR = 8  # one call at a time would leave the engine's slots empty between parcels
 ARROW: dict[str, Any] = {"batch_size": None, "batch_format": "pyarrow"}
 
 
@@ -37,7 +37,7 @@ def run_flow(
     pool: Pool,
     cluster: Cluster,
     say: Callable[[str], None],
-) -> Iterator[operators.Parcel]:
+) -> Iterator[Parcel]:
     """Ray cannot hand one actor's work to another. So after a node whose engine does not start, the flow begins again
     without that node, and without the parcels that are done."""
     _configure(DataContext.get_current())
@@ -78,7 +78,7 @@ def _read(
     )
 
 
-def _results(flow: Dataset) -> Iterator[operators.Parcel]:
+def _results(flow: Dataset) -> Iterator[Parcel]:
     try:
         for block in flow.iter_batches(prefetch_batches=0, **ARROW):
             yield from operators.unpack(block)
@@ -100,7 +100,7 @@ def process(flow: Dataset, known: np.ndarray, task: Task, model: Model | None, p
             operators.Infer,
             fn_constructor_args=(pool, model),
             compute=ActorPoolStrategy(
-                min_size=pool.low, max_size=pool.high, max_concurrent_calls_per_actor=CALLS_PER_ACTOR
+                min_size=pool.low, max_size=pool.high, max_concurrent_calls_per_actor=parcels_at_once(task)
             ),
             # However many are asked for, they leave half of the CPUs to the tasks that feed them.
             num_cpus=share / 2 if pool.gpus else min(share / 2, max(cluster.cpus, 1) / 2 / pool.high),
@@ -117,13 +117,6 @@ def process(flow: Dataset, known: np.ndarray, task: Task, model: Model | None, p
         max_restarts=RESTARTS,
         **ARROW,
     )
-
-
-def parcel_size(task: Task, pool: Pool) -> int:
-    """Large enough to hide Ray's cost for a task, and small enough that a kill loses little."""
-    if pool.options.engine == "rules" or (pool.gpus and task.quick):
-        return 500
-    return 125 if task.quick or pool.gpus else 8
 
 
 def _configure(context: DataContext) -> None:

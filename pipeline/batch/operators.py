@@ -2,6 +2,9 @@
 
 A Dataset row is a parcel of whole records. Ray cuts blocks by bytes and repeats a lost task by skipping the blocks
 that it already gave; a parcel cannot be cut, so a repeat neither loses a record nor doubles one.
+
+A parcel's prompts, and then its answers, travel in a column beside it. So the actor that holds an engine passes the
+records on without opening them.
 """
 
 import asyncio
@@ -9,10 +12,7 @@ import os
 import pickle
 import tempfile
 import time
-from collections import Counter
-from collections.abc import AsyncIterator, Callable, Container, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Container, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,19 +20,16 @@ import numpy as np
 import pyarrow as pa
 import ray
 
+from pipeline.batch import parcels
+from pipeline.batch.parcels import Reply, Worker
 from pipeline.cluster.pool import Pool
 from pipeline.engines.engine import Engine
 from pipeline.errors import EngineError, JobError
 from pipeline.model.locate import Model
 from pipeline.records import ReadOptions
-from pipeline.runtime import stages, start
-from pipeline.runtime.stages import Item
-from pipeline.sources.fetch import Notice, read_group
-from pipeline.store import reuse, writers
-from pipeline.store.output import Delivery
-from pipeline.tasks.task import Task, digest
+from pipeline.runtime import start
+from pipeline.tasks.task import Task
 
-PARCEL_CHARACTERS = 2 << 20
 ENGINE_STARTS = 3  # in a row, with no parcel finished in between
 
 
@@ -47,86 +44,36 @@ class NodeError(JobError):
         return self.args[0]
 
 
-@dataclass(frozen=True)
-class Worker:
-    """The inference actor that answered a parcel."""
-
-    name: str
-    node: str
-    gpus: int
-    engine: str
-
-
-@dataclass
-class Parcel:
-    items: list[Item] = field(default_factory=list)
-    delivery: Delivery = field(default_factory=Delivery)
-    notices: list[Notice] = field(default_factory=list)
-    lacking: Counter[str] = field(default_factory=Counter)  # records without a field that an option names
-    positions: dict[str, int] = field(default_factory=dict)  # how far into each source its records reach
-    counts: Counter[str] = field(default_factory=Counter)
-    worker: Worker | None = None
-    carried: pa.RecordBatch | None = None  # the columns of a user's Dataset, a row for each item
-    name: str = ""  # the same each time that these records are read
-    began: float = field(default_factory=time.time)  # when reading began or, if later, an engine was ready
-
-    @contextmanager
-    def timed(self, stage: str, clock: Callable[[], float] = time.thread_time) -> Iterator[None]:
-        """In CPU time, unless the stage waits: on shared cores the wall clock counts other stages' work too."""
-        began = clock()
-        yield
-        self.counts[f"{stage}_ms"] += round(1000 * (clock() - began))
-
-
 def pack(value: object) -> pa.Table:
-    return pa.table({"parcel": pa.array([pickle.dumps(value, pickle.HIGHEST_PROTOCOL)], pa.large_binary())})
+    return pa.table({"parcel": _cell(value)})
 
 
-def unpack(block: pa.Table) -> Iterator[Any]:
-    return (pickle.loads(value.as_buffer()) for value in block["parcel"]) if len(block) else iter(())
+def unpack(block: pa.Table, column: str = "parcel") -> Iterator[Any]:
+    for cell in block[column] if len(block) else ():
+        *arrays, pickled = (part.as_buffer() for part in cell)
+        yield pickle.loads(pickled, buffers=arrays)
+
+
+def _cell(value: object, flat: bool = False) -> pa.Array:
+    """With `flat`, the value's arrays lie end to end beside its pickle, and are read where they lie."""
+    arrays: list[pickle.PickleBuffer] = []
+    pickled = pickle.dumps(value, 5, buffer_callback=arrays.append if flat else None)
+    parts = [*(array.raw() for array in arrays), pickled]
+    offsets = np.cumsum([0, *map(len, parts)], dtype=np.int64)
+    content = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(parts))]
+    return pa.ListArray.from_arrays([0, len(parts)], pa.Array.from_buffers(pa.large_binary(), len(parts), content))
 
 
 def read(block: pa.Table, task: Task, options: ReadOptions, size: int, done: Container[str] = ()) -> Iterator[pa.Table]:
     """The parcels named in `done` are left out."""
-
-    def finished(parcel: Parcel) -> Iterator[pa.Table]:
-        records = [(item.record.source_uri, item.record.record, item.fingerprint) for item in parcel.items]
-        parcel.name = digest(records, parcel.positions, parcel.delivery.totals)
-        parcel.counts["read_ms"] += round(1000 * (time.time() - parcel.began))
-        if parcel.name not in done:
-            yield pack(parcel)
-
     for group in unpack(block):
-        parcel, characters = Parcel(), 0
-        for reading in read_group(group, options, writers.is_derived):
-            if len(parcel.items) == size or characters > PARCEL_CHARACTERS:
-                yield from finished(parcel)
-                parcel, characters = Parcel(), 0
-            if record := reading.record:
-                parcel.items += stages.identify(task, [record])
-                parcel.delivery.sources.append(reading.source)
-                parcel.delivery.own_ids.append(record.own_id)
-                if not record.error:
-                    parcel.counts["readable"] += 1
-                    parcel.lacking.update(set(record.lacks))
-                characters += len(record.text or "") + sum(map(len, record.steps))
-            parcel.notices += reading.notices
-            parcel.positions[reading.source] = reading.position
-            if reading.total is not None:
-                parcel.delivery.totals[reading.source] = reading.total
-            if reading.unavailable:
-                parcel.delivery.unavailable.add(reading.source)
-        yield from finished(parcel)
+        yield from (pack(parcel) for parcel in parcels.read(group, task, options, size) if parcel.name not in done)
 
 
 def select(block: pa.Table, task: Task, known: np.ndarray) -> Iterator[pa.Table]:
     for parcel in unpack(block):
-        with parcel.timed("select"):
-            parcel.delivery.known = reuse.contains(known, [item.fingerprint for item in parcel.items])
-            for item, is_known in zip(parcel.items, parcel.delivery.known, strict=True):
-                item.known = is_known
-            stages.select(task, parcel.items)
-        yield pack(parcel)
+        prompts = parcels.select(parcel, task, known)
+        yield pack(parcel).append_column("prompts", _cell(prompts))
 
 
 class Infer:
@@ -141,31 +88,27 @@ class Infer:
         self._starts = Path(tempfile.gettempdir(), f"recipe-measures-starts-{ray.get_runtime_context().get_actor_id()}")
 
     async def __call__(self, block: pa.Table) -> AsyncIterator[pa.Table]:
-        for parcel in unpack(block):
-            if any(item.prompts for item in parcel.items):
-                await self._answer(parcel)
-            yield pack(parcel)
+        for at, prompts in enumerate(unpack(block, "prompts")):
+            reply = await self._answer(prompts) if prompts else None
+            yield pa.table({"parcel": block["parcel"].slice(at, 1), "reply": _cell(reply, flat=True)})
 
-    async def _answer(self, parcel: Parcel) -> None:
+    async def _answer(self, prompts: Sequence[Any]) -> Reply:
         self._starting = self._starting or asyncio.ensure_future(asyncio.to_thread(self._start))
+        context = ray.get_runtime_context()
         try:
             engine = await self._starting
         except JobError as error:
-            raise NodeError(str(error), ray.get_runtime_context().get_node_id(), error.exit_status) from error
+            raise NodeError(str(error), context.get_node_id(), error.exit_status) from error
+        gpus, description = len(ray.get_gpu_ids()), engine.backend.description
+        worker = Worker(context.get_worker_id()[:12], context.get_node_id(), gpus, description)
         try:
-            with parcel.timed("infer", time.perf_counter):
-                await stages.infer(engine, parcel.items)
+            reply = await parcels.infer(prompts, engine, worker, self._ready)
         except EngineError:
             if engine.backend.dead:
                 os._exit(1)  # it would fail every call from now on; Ray replaces the actor and repeats its tasks
             raise
         self._starts.unlink(missing_ok=True)
-        parcel.counts.update(engine.take_counts())
-        context = ray.get_runtime_context()
-        parcel.worker = Worker(
-            context.get_worker_id()[:12], context.get_node_id(), len(ray.get_gpu_ids()), engine.backend.description
-        )
-        parcel.began = self._ready
+        return reply
 
     def _start(self) -> Engine:
         starts = self._starts.stat().st_size if self._starts.exists() else 0
@@ -185,8 +128,6 @@ class Parse:
         self._task = task
 
     def __call__(self, block: pa.Table) -> Iterator[pa.Table]:
-        for parcel in unpack(block):
-            with parcel.timed("parse"):
-                rows = stages.parse(self._task, parcel.items, parcel.counts)
-                parcel.items, parcel.delivery.rows = [], pa.Table.from_pylist(rows, self._task.schema)
-            yield pack(parcel)
+        replies = unpack(block, "reply") if "reply" in block.column_names else [None] * len(block)
+        for parcel, reply in zip(unpack(block), replies, strict=True):
+            yield pack(parcels.parse(parcel, self._task, reply))

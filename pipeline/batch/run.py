@@ -3,11 +3,13 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from pipeline import filesystem
+from pipeline.batch import local
+from pipeline.batch.parcels import Parcel
 from pipeline.batch.plan import files_to_read, find_leftovers
 from pipeline.batch.summary import Summary
 from pipeline.batch.verdict import too_many_failed, unknown_field
@@ -28,9 +30,6 @@ from pipeline.store.runs import new_run_name
 from pipeline.store.shelf import Shelf
 from pipeline.tasks.task import Task, digest
 
-if TYPE_CHECKING:
-    from pipeline.batch.operators import Parcel
-
 COMMIT_SECONDS = 20.0  # the first commits come sooner
 
 
@@ -41,7 +40,7 @@ class Display(Protocol):
 
     def progress(
         self, sources: Sequence[Source], pool: Pool
-    ) -> AbstractContextManager[Callable[["Parcel | None"], None]]: ...
+    ) -> AbstractContextManager[Callable[[Parcel | None], None]]: ...
 
 
 def run_job(names: Sequence[str], out: str, settings: Settings, display: Display) -> Summary:
@@ -139,19 +138,24 @@ def _work(
     display: Display,
 ) -> None:
     output.expect({source.uri: source.version for source in todo})
-    with closing(output.earlier), connection.connect(settings.address) as nodes:
-        from pipeline.batch.flow import run_flow
-        from pipeline.batch.stopping import polled
+    work = todo, settings.read_options, output.earlier.fingerprints, task, model
+    with closing(output.earlier), ExitStack() as stack:
+        if pool := local.plan_here(todo, settings):
+            flow = local.run_here(*work, pool)
+        else:
+            nodes = stack.enter_context(connection.connect(settings.address))
+            from pipeline.batch.flow import run_flow
+            from pipeline.batch.stopping import polled
 
-        pool = plan_pool(settings.engine_options, settings.workers, nodes)
+            pool = plan_pool(settings.engine_options, settings.workers, nodes)
+            flow = polled(run_flow(*work, pool, nodes, display.say))
         display.say(f"Using {pool}.")
-        flow = run_flow(todo, settings.read_options, output.earlier.fingerprints, task, model, pool, nodes, display.say)
-        with closing(polled(flow)) as parcels, display.progress(todo, pool) as show:
+        with closing(flow) as parcels, display.progress(todo, pool) as show:
             _commit_all(parcels, output, summary, show)
 
 
 def _commit_all(
-    parcels: Iterator["Parcel | None"], output: Output, summary: Summary, show: Callable[["Parcel | None"], None]
+    parcels: Iterator[Parcel | None], output: Output, summary: Summary, show: Callable[[Parcel | None], None]
 ) -> None:
     """The driver alone writes, so its death stops all writes at once."""
     interval, last = 1.0, time.monotonic()

@@ -14,7 +14,7 @@ from pipeline.cluster.pool import Pool, cpu_share
 from pipeline.sources.listing import Source
 
 if TYPE_CHECKING:
-    from pipeline.batch.operators import Parcel
+    from pipeline.batch.parcels import Parcel
 
 _LOG_SECONDS = 15.0
 
@@ -102,6 +102,8 @@ class Terminal:
 
 def _shortage(pool: Pool) -> str | None:
     """What the job waits for, where the cluster lacks it."""
+    if pool.in_process:
+        return None
     import ray
 
     total, free = ray.cluster_resources(), ray.available_resources()

@@ -39,6 +39,12 @@ def in_ray_job() -> bool:
     return "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
 
 
+def is_given(address: str | None) -> bool:
+    """Whether a Ray is named, or this process is part of one."""
+    is_joined = "ray" in sys.modules and sys.modules["ray"].is_initialized()
+    return bool(address or os.environ.get("RAY_ADDRESS") or in_ray_job() or is_joined)
+
+
 @contextmanager
 def connect(address: str | None) -> Iterator[Cluster]:
     address = address or os.environ.get("RAY_ADDRESS") or ("auto" if in_ray_job() else "local")

@@ -23,6 +23,7 @@ class Pool:
     high: int
     sharing: int  # how many actors may share the cores of one node
     avoided: tuple[str, ...] = ()  # the ids of nodes on which the engine cannot start
+    in_process: bool = False  # the command holds the one engine itself, and there is no Ray
 
     def without(self, node: str, nodes: Mapping[str, Mapping[str, float]]) -> "Pool | None":
         """`nodes` has each node's resources. None where no other node could hold an engine."""
@@ -33,7 +34,9 @@ class Pool:
 
     def __str__(self) -> str:
         if self.options.engine == "rules":
-            return "the rules alone, on CPUs"
+            return f"the rules alone, {'in this process' if self.in_process else 'on CPUs'}"
+        if self.in_process:
+            return f"{self.options.engine}, in this process"
         count = (
             f"{self.low} to {self.high} workers"
             if self.high > self.low

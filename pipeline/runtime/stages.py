@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -27,39 +28,39 @@ class Item:
     fingerprint: str | None = None
     known: bool = False  # the output holds a row with this fingerprint, whose results the store will copy
     state: Any = None
-    prompts: Sequence[Any] = ()  # a text engine's prompts, or a tagger's windows
-    answers: list[Any] = field(default_factory=list)
+    asked: int = 0  # how many prompts it has
 
 
 def identify(task: Task, records: Iterable[Record]) -> list[Item]:
     return [Item(record, None if record.error else task.fingerprint(record)) for record in records]
 
 
-def select(task: Task, items: Iterable[Item]) -> None:
+def select(task: Task, items: Iterable[Item]) -> list[Any]:
+    """The prompts of all items, end to end: a text engine's, or a tagger's windows."""
+    prompts: list[Any] = []
     for item in items:
         if not item.record.error and not item.known:
             with _contained(item):
-                item.state, item.prompts = task.select(item.record)
+                item.state, own = task.select(item.record)
+                item.asked = len(own)
+                prompts += own
+    return prompts
 
 
-async def infer(engine: Engine, items: Sequence[Item]) -> None:
-    answers = iter(await engine.answer_all([prompt for item in items for prompt in item.prompts]))
-    for item in items:
-        item.answers, item.prompts = [next(answers) for _ in item.prompts], ()
-
-
-def parse(task: Task, items: Iterable[Item], counts: Counter[str]) -> list[dict[str, Any]]:
+def parse(task: Task, items: Iterable[Item], answers: Iterable[Any], counts: Counter[str]) -> list[dict[str, Any]]:
+    """`answers` are in the order of `select`'s prompts."""
     blank = {column.name: _blank(column.type) for column in task.schema}
     copied = [name for name in Record.__slots__ if name in blank and name != "text"]
-    rows = []
+    rows, left = [], iter(answers)
     for item in items:
+        own = list(islice(left, item.asked))
         results: dict[str, Any] = {}
         with _contained(item):
             if any(item.record.declared) and DECLARED[0] in blank:
                 declared = (read_declared(text, item.record.language) for text in item.record.declared)
                 results.update(zip(DECLARED, declared, strict=True))
             if not item.record.error and not item.known:
-                results |= task.parse(item.record, item.state, item.answers, counts)
+                results |= task.parse(item.record, item.state, own, counts)
         row = blank | {name: getattr(item.record, name) for name in copied}
         row |= {"status": "error", "fingerprint": item.fingerprint, "extractor": task.version} | results
         counts["records"] += 1
@@ -73,16 +74,15 @@ async def run(task: Task, engine: Engine | None, records: Iterable[Record], coun
     records, own = list(records), Counter[str]()
     is_large = sum(len(record.text or "") + sum(map(len, record.steps)) + 100 for record in records) > _LARGE
 
-    def selected() -> list[Item]:
-        select(task, items := identify(task, records))
-        return items
+    def selected() -> tuple[list[Item], list[Any]]:
+        items = identify(task, records)
+        return items, select(task, items)
 
     def parsed() -> pa.Table:
-        return pa.Table.from_pylist(parse(task, items, own), task.schema)
+        return pa.Table.from_pylist(parse(task, items, answers, own), task.schema)
 
-    items = await asyncio.to_thread(selected) if is_large else selected()
-    if engine:
-        await infer(engine, items)
+    items, prompts = await asyncio.to_thread(selected) if is_large else selected()
+    answers = await engine.answer_all(prompts) if engine else []
     rows = await asyncio.to_thread(parsed) if is_large else parsed()
     counts.update(own)
     return rows

@@ -1,5 +1,6 @@
 """Starts an engine in this process."""
 
+import atexit
 import gc
 import os
 import time
@@ -16,6 +17,12 @@ from pipeline.model.locate import Model, fetch
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def gpus() -> int:
+    import torch
+
+    return torch.cuda.device_count()
 
 
 def has_accelerator() -> bool:
@@ -83,3 +90,4 @@ def start_resident_engine(options: EngineOptions, model: Model, sharing: int) ->
     finally:
         gc.freeze()
         gc.enable()
+        atexit.register(gc.unfreeze)  # or a library that counts its objects at exit reports them as leaked

@@ -82,7 +82,7 @@ def test_a_worker_node_is_killed(many, ray_cluster, tmp_path):
 
 
 def test_the_vllm_core_and_its_actor_are_killed(vllm, ray_cluster, tmp_path):
-    given = recipes(380, steps=1)
+    given = recipes(760, steps=1)
     (tmp_path / "in.jsonl").write_text(json_lines(given))
     out, options = tmp_path / "out", ["--engine", "vllm", "--ask-all", "--address", ray_cluster.address]
     with Tree(*COMMAND, "extract", tmp_path / "in.jsonl", "-o", out, *options) as job:
@@ -103,7 +103,7 @@ def test_the_vllm_core_and_its_actor_are_killed(vllm, ray_cluster, tmp_path):
 
 def test_an_engine_that_keeps_dying_ends_the_job_and_keeps_finished_work(ray_cluster, tmp_path):
     # The first parcel needs no model, so it is finished before the engine has started.
-    plain = [{"title": str(number), "directions": ["Stir it all together and serve."]} for number in range(125)]
+    plain = [{"title": str(number), "directions": ["Stir it all together and serve."]} for number in range(250)]
     (tmp_path / "in.jsonl").write_text(json_lines(plain + recipes(200)))
     out = tmp_path / "out"
     with Tree(*COMMAND, "extract", tmp_path / "in.jsonl", "-o", out, "--address", ray_cluster.address) as job:
@@ -118,7 +118,7 @@ def test_an_engine_that_keeps_dying_ends_the_job_and_keeps_finished_work(ray_clu
 
         wait_for(kill_engines, every=0.5)
         assert "finished work is kept" in job.finish(1).splitlines()[-1]
-    assert len(rows(out)) == 125
+    assert len(rows(out)) == 250
 
 
 def test_a_private_ray_reads_standard_input_and_dies_with_its_driver(tmp_path):

@@ -25,7 +25,7 @@ FORMULA = {"id": "@cmd", "title": '=HYPERLINK("x")\x1b[2J', "directions": ["Free
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    """One run with all defaults, and none of the settings that keep the other tests on loopback."""
+    """One run on a private Ray, with none of the settings that keep the other tests on loopback."""
     fetch(find_model(Settings()))  # the one download that a first run needs
     folder = tmp_path_factory.mktemp("demo")
     (folder / "formula.json").write_text(json.dumps(FORMULA))
@@ -39,7 +39,7 @@ def demo(tmp_path_factory):
         for word in ("-u", name)
     ]
     addresses, homes = set(), set()
-    with Tree("env", *unset, *COMMAND, "extract", EXAMPLES, folder, "-o", folder / "out") as command:
+    with Tree("env", *unset, *COMMAND, "extract", EXAMPLES, folder, "-o", folder / "out", "--workers", 1) as command:
 
         def watch():
             pids = {process.pid for process in command.members()}

@@ -1,6 +1,6 @@
 from collections import Counter
 
-from pipeline.batch.operators import Parcel
+from pipeline.batch.parcels import Parcel
 from pipeline.cli.display import Pace
 from pipeline.sources.listing import Source
 

@@ -20,7 +20,7 @@ def test_a_record_whose_results_are_copied_keeps_its_own_declared_times():
         Extract(), [Record("", 0, "", steps=("Serve.",), declared=("PT5M", None, "1 hr 10 mins"))]
     )
     item.known = True
-    (row,) = stages.parse(Extract(), [item], Counter())
+    (row,) = stages.parse(Extract(), [item], (), Counter())
     assert [row[f"declared_{name}_seconds"] for name in ("prep", "cook", "total")] == [300, None, 4200]
 
 

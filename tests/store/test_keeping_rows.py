@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from pipeline.batch import flow
+from pipeline.batch import local
 from pipeline.cli.main import main
 from pipeline.errors import JobError
 from tests.support.jobs import assert_like_a_fresh_run, extract, job
@@ -118,13 +118,13 @@ def test_an_edit_that_keeps_size_and_date_is_read(folder, out):
 
 @pytest.mark.parametrize("commits_at_once", [False, True])
 def test_files_that_are_read_again_after_a_fault_give_no_second_row(folder, out, monkeypatch, commits_at_once):
-    def twice(*arguments, once=flow.run_flow):
+    def twice(*arguments, once=local.run_here):
         yield from once(*arguments)
         (folder / "many.jsonl").write_text(json_lines(recipes(30, steps=1)))
         yield from once(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(flow, "run_flow", twice)
+        patch.setattr(local, "run_here", twice)
         patch.setattr("pipeline.store.output.Output.is_full", commits_at_once)
         extract(folder, out)
     assert len(rows(out)) == 42

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 import pyarrow.parquet as pq
 
 from pipeline import filesystem
-from pipeline.batch import flow, operators
+from pipeline.batch import local, parcels
 from pipeline.batch.run import run_job
 from pipeline.cli.display import Terminal
-from pipeline.cluster import connection
+from pipeline.cluster.pool import Pool
 from pipeline.engines.types import Answer
 from pipeline.settings import Settings
 from pipeline.sources.fetch import make_groups
@@ -34,24 +34,16 @@ def leave_ray_out(monkeypatch):
     """Parts hold ten rows. Returns the list that gathers every prompt, to which a model would be asked for answers."""
     asked = []
 
-    @contextmanager
-    def connect(address):
-        yield connection.Cluster(((2, 0),), private=True)
+    def run_here(sources, options, known, task, model, pool):
+        found = [parcel for group in make_groups(sources) for parcel in parcels.read(group, task, options, 4)]
+        random.Random(len(found)).shuffle(found)  # Ray keeps no order
+        for parcel in found:
+            asked.extend(prompts := parcels.select(parcel, task, known))
+            reply = parcels.Reply(list(map(_blank_answer, prompts)), Counter(), None, parcel.began)
+            yield parcels.parse(parcel, task, reply)
 
-    def run_flow(sources, options, known, task, model, pool, nodes, say):
-        groups = map(operators.pack, make_groups(sources))
-        blocks = [block for group in groups for block in operators.read(group, task, options, 4)]
-        random.Random(len(blocks)).shuffle(blocks)  # Ray keeps no order either
-        for block in blocks:
-            (parcel,) = operators.unpack(next(operators.select(block, task, known)))
-            for item in parcel.items:
-                asked.extend(item.prompts)
-                item.answers = list(map(_blank_answer, item.prompts))
-            (parsed,) = operators.Parse(task)(operators.pack(parcel))
-            yield from operators.unpack(parsed)
-
-    monkeypatch.setattr(connection, "connect", connect)
-    monkeypatch.setattr(flow, "run_flow", run_flow)
+    monkeypatch.setattr(local, "plan_here", lambda _, settings: Pool(settings.engine_options, 0, 1, 1, 1))
+    monkeypatch.setattr(local, "run_here", run_here)
     monkeypatch.setattr(output, "PART_ROWS", 10)
     return asked
 
