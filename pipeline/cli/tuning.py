@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pipeline.cli.values import positive
 from pipeline.errors import UsageError
 from pipeline.settings import Settings
-from pipeline.tuning.hyperparameters import CORRECTING_RATE, GOING_ON_RATE, Tuning
+from pipeline.tuning.hyperparameters import CORRECTING_RATE, DISTILLING_RATE, GOING_ON_RATE, PUPIL_LAYERS, Tuning
 
 if TYPE_CHECKING:
     from pipeline.tuning.lessons import Lesson
@@ -40,8 +40,10 @@ def add_train(parser: ArgumentParser) -> None:
         metavar="LABELS",
         help="older labels, mixed in so that they are not forgotten",
     )
+    add("--teacher", metavar="DIR", help="make a smaller, faster tagger that also learns from this one")
+    add("--unlabelled", nargs="+", default=[], metavar="INPUT", help="more recipes for the teacher to read")
     add("--base", help=f"the encoder to tune (default: {Tuning.base})")
-    add("--layers", type=positive, default=Tuning.layers, help="the base's layers to keep (default: %(default)s)")
+    add("--layers", type=positive, help=f"layers to keep (default: {Tuning.layers}, or {PUPIL_LAYERS} with --teacher)")
     add("--learning-rate", type=float, help=f"default: {Tuning.learning_rate}, and less with --from")
     add("--epochs", type=positive, default=Tuning.epochs, help="default: %(default)s")
     add("--force", action="store_true", help="replace a tuned model in DIR")
@@ -59,6 +61,26 @@ def evaluate(arguments: Namespace, settings: Settings) -> None:
 
 
 def train(arguments: Namespace, settings: Settings) -> None:
+    if arguments.unlabelled and not arguments.teacher:
+        raise UsageError("--unlabelled needs a --teacher to read them.")
+    (_distil if arguments.teacher else _tune)(arguments, settings)
+    print(f"Use it with --model {Path(arguments.output).absolute()}")
+
+
+def _distil(arguments: Namespace, settings: Settings) -> None:
+    if arguments.start_from or arguments.base or arguments.rehearse or settings.corrections:
+        raise UsageError(
+            "--teacher starts a new tagger, so it goes with none of --from, --base, --rehearse and --corrections."
+        )
+    from pipeline.tuning.train import distil
+
+    rate = arguments.learning_rate or DISTILLING_RATE
+    tuning = Tuning(layers=arguments.layers or PUPIL_LAYERS, epochs=arguments.epochs, learning_rate=rate)
+    folder = Path(arguments.output)
+    distil(arguments.labels, arguments.texts, folder, tuning, arguments.teacher, arguments.unlabelled, arguments.force)
+
+
+def _tune(arguments: Namespace, settings: Settings) -> None:
     lessons = _lessons(arguments.labels, settings.corrections) if settings.corrections else []
     from pipeline.tuning.train import train
 
@@ -66,13 +88,12 @@ def train(arguments: Namespace, settings: Settings) -> None:
     going_on = CORRECTING_RATE if lessons else GOING_ON_RATE
     rate = arguments.learning_rate or (going_on if start_from else Tuning.learning_rate)
     tuning, folder = (
-        Tuning(arguments.base or Tuning.base, arguments.layers, arguments.epochs, rate),
+        Tuning(arguments.base or Tuning.base, arguments.layers or Tuning.layers, arguments.epochs, rate),
         Path(arguments.output),
     )
     train(arguments.labels, arguments.texts, folder, tuning, start_from, arguments.rehearse, arguments.force, lessons)
     if lessons:
         _print_still_wrong(lessons, folder)
-    print(f"Use it with --model {folder.absolute()}")
 
 
 def _lessons(labels: list[str], file: str) -> list["Lesson"]:

@@ -7,20 +7,23 @@ from typing import Any
 import torch
 from transformers import AttentionInterface, AutoModelForTokenClassification
 
-_ATTENTION = "within_windows"
+ATTENTION = "within_windows"
 
 
 def _attend(_: Any, query: Any, key: Any, value: Any, mask: Any, scaling: float, lengths: list[int], **__: Any) -> Any:
+    if query.requires_grad:  # on a CPU, its gradient takes four times as long in bfloat16
+        query, key, value = query.float(), key.float(), value.float()
     windows = zip(*(states.split(lengths, 2) for states in (query, key, value)), strict=True)
-    attended = [torch.nn.functional.scaled_dot_product_attention(*window, scale=scaling) for window in windows]
+    with torch.autocast("cpu", enabled=False):
+        attended = [torch.nn.functional.scaled_dot_product_attention(*window, scale=scaling) for window in windows]
     return torch.cat([states.transpose(1, 2) for states in attended], 1), None
 
 
-AttentionInterface.register(_ATTENTION, _attend)
+AttentionInterface.register(ATTENTION, _attend)
 
 
 def load_encoder(folder: Path, **options: Any) -> Any:
-    options = {"dtype": torch.float32, "attn_implementation": _ATTENTION} | options
+    options = {"dtype": torch.float32, "attn_implementation": ATTENTION} | options
     return AutoModelForTokenClassification.from_pretrained(folder, **options)
 
 

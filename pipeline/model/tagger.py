@@ -1,4 +1,7 @@
-"""A folder made by `train`: how a tagger differs from its base encoder, and the small tables that go with it."""
+"""A folder made by `train`: a tagger's weights, and the small tables that go with it.
+
+A tagger of its base's width stores how it differs from the base. One with a `shape` of its own stores its weights.
+"""
 
 import hashlib
 import io
@@ -41,16 +44,28 @@ class Tagger:
         """The tuned encoder, in fp32."""
         import torch
 
-        model = load_base(base, self.manifest["layers"], self.manifest["outputs"])
-        with np.load(io.BytesIO(self.files[WEIGHTS])) as changes, torch.no_grad():
+        from pipeline.model import narrow
+
+        layers, outputs, shape = self.manifest["layers"], self.manifest["outputs"], self.manifest.get("shape")
+        with np.load(io.BytesIO(self.files[WEIGHTS])) as stored, torch.no_grad():
+            if shape:
+                model = narrow.build(base, layers, outputs, shape)
+                model.load_state_dict({name: torch.from_numpy(weight) for name, weight in stored.items()})
+                return model
+            model = load_base(base, layers, outputs)
             for name, weight in model.named_parameters():
-                if name in changes:
-                    weight += torch.from_numpy(changes[name] * changes[name + _SCALE])
+                if name in stored:
+                    weight += torch.from_numpy(stored[name] * stored[name + _SCALE])
         return model
 
     def merge(self, base: Path, target: Path) -> None:
         """Write a plain model that either engine can load and quantize. It is given token ids, so has no tokenizer."""
-        self.load(base).save_pretrained(target)
+        from pipeline.model import narrow
+
+        model = self.load(base)
+        if "shape" in self.manifest:
+            narrow.tabulate(model)
+        model.save_pretrained(target)
 
 
 def load_base(folder: Path, layers: int, outputs: int) -> Any:
@@ -69,5 +84,9 @@ def pack_changes(changes: dict[str, np.ndarray]) -> bytes:
     for name, change in changes.items():
         scale = np.maximum(np.abs(change).max(-1, keepdims=True), 1e-12).astype(np.float32) / 63
         arrays |= {name: np.round(change / scale).astype(np.int8), name + _SCALE: scale}
+    return pack(arrays)
+
+
+def pack(arrays: dict[str, Any]) -> bytes:
     np.savez_compressed(sink := io.BytesIO(), allow_pickle=False, **arrays)
     return sink.getvalue()

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -14,7 +14,7 @@ WINDOW = 384  # tokens; the bases have 512 positions, but training seldom reache
 _LONGEST_WORD = 60
 
 # Not the grammar's sentences: the weights must outlive a change to those.
-_SENTENCE_END = re.compile(r"[.!?]+\s+(?![a-z\d(])|[。！？।\n]")
+SENTENCE_END = re.compile(r"[.!?]+\s+(?![a-z\d(])|[。！？।\n]")
 _CLAUSE_END = re.compile(r"[,;，；、،](?!\d)")
 
 
@@ -71,7 +71,7 @@ class Tokenizer:
         self._opening, self._separator = self._library.encode("").ids
         self._library.encode_special_tokens = True  # the name of a control token in a step is plain text
 
-    def read(self, steps: Sequence[str], numbers: Iterable[int]) -> Tokens:
+    def read(self, steps: Sequence[str] | Mapping[int, str], numbers: Iterable[int]) -> Tokens:
         ids: list[int] = []
         starts: list[int] = []
         ends: list[int] = []
@@ -84,7 +84,7 @@ class Tokenizer:
             starts += [start for start, _ in offsets] + [len(step)]
             ends += [end for _, end in offsets] + [len(step)]
             rows[number] = range(first, len(ids) - 1)
-            sentence_starts += [first, *(bisect_right(ends, m.end(), first) for m in _SENTENCE_END.finditer(step))]
+            sentence_starts += [first, *(bisect_right(ends, m.end(), first) for m in SENTENCE_END.finditer(step))]
             clause_starts += [bisect_right(ends, m.end(), first) for m in _CLAUSE_END.finditer(step)]
         every = np.arange(len(ids))
         sentences, clauses = (np.searchsorted(marks, every, "right") for marks in (sentence_starts, clause_starts))

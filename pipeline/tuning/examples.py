@@ -2,18 +2,21 @@
 
 import random
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pipeline.measures.types import QUOTES
+from pipeline.measures.types import QUOTES, TIMER_ROLES
 from pipeline.tagging import head, heats, quotes
+from pipeline.tagging.passages import passages
 from pipeline.tagging.tokens import Tokenizer, Tokens
 from pipeline.tuning.labels import Label, Labelled
 
 UNKNOWN = -100  # torch's losses pass over it
 _OTHER_STEPS = 0.25  # of the steps with no measure: most are skipped in use, but --ask-all reads them
 _LOWER_CASE = 0.12
+_IN_PASSAGES = 0.5  # of the texts lose the sentences that no measure needs, as most do in use
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,10 @@ def make_example(recipe: Labelled, tokenizer: Tokenizer, chance: random.Random) 
     if chance.random() < _LOWER_CASE:
         steps = tuple(step.lower() if len(step.lower()) == len(step) else step for step in steps)
     marked, others = {label.step for label in labels}, _OTHER_STEPS if labels else 1
-    read = [n for n in range(len(steps)) if n in marked or (recipe.exhaustive and chance.random() < others)]
-    tokens = tokenizer.read(steps, read)
+    read = {n: step for n, step in enumerate(steps) if n in marked or (recipe.exhaustive and chance.random() < others)}
+    if labels and chance.random() < _IN_PASSAGES:
+        read = passages(steps, [label for label in labels if label.kind == "duration"], [*labels, *_quoted(labels)])
+    tokens = tokenizer.read(read, read)
     rows = [tokens.rows(label) for label in labels]
     classes = np.full(len(tokens.ids), 0 if recipe.exhaustive else UNKNOWN)
     for label, span in zip(labels, rows, strict=True):
@@ -50,10 +55,10 @@ def make_example(recipe: Labelled, tokenizer: Tokenizer, chance: random.Random) 
     times = np.array([span.start for label, span in zip(labels, rows, strict=True) if label.kind == "duration"])
     timers = []
     for n, options in heats.options(labels, rows, tokens):
-        if links := labels[n].links:
-            step = labels[n].step
+        if labels[n].role in (None, *TIMER_ROLES) or labels[n].links:  # one with no labels can still have a teacher
+            step, links = labels[n].step, labels[n].links
             wanted = {
-                k: _places(links[name], step, steps[step], tokens) for k, name in enumerate(QUOTES) if name in links
+                k: _places(links[name], step, read[step], tokens) for k, name in enumerate(QUOTES) if name in links
             }
             choices = [None, *(option.measure for option in options)]
             heat = choices.index(links["heat"]) if links.get("heat", UNKNOWN) in choices else UNKNOWN
@@ -76,6 +81,11 @@ def by_step(recipe: Labelled) -> list[Labelled]:
         return [recipe]
     steps = sorted({label.step for label in recipe.labels})
     return [replace(recipe, labels=tuple(label for label in recipe.labels if label.step == n)) for n in steps]
+
+
+def _quoted(labels: Sequence[Label]) -> list[Label]:
+    spans = ((label.step, label.links.get(name)) for label in labels for name in QUOTES)
+    return [Label(step, span[0], span[1], None, None) for step, span in spans if span]
 
 
 def _places(span: tuple[int, int] | None, number: int, step: str, tokens: Tokens) -> list[range]:

@@ -12,5 +12,6 @@ class Tuning:
     seed: int = 0
 
 
+PUPIL_LAYERS, DISTILLING_RATE = 4, 8e-4  # the defaults with --teacher
 GOING_ON_RATE = 5e-5  # the default with --from: faster, and a few new labels would wipe out what the tagger knows
 CORRECTING_RATE = 2e-4  # corrections go against what it knows, and the rest of their output holds it in place

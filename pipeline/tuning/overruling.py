@@ -3,7 +3,7 @@
 So a corrected recipe is taught with that head start added to the wrong answer.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from pipeline.tagging.tokens import overlap
 from pipeline.tuning.examples import Example
 from pipeline.tuning.fit import Learner
 from pipeline.tuning.labels import Label
+from pipeline.tuning.verdicts import Batch
 
 _ALONE = 3.5  # the logits by which the tagger must be sure of a span that the grammar passed over
 
@@ -25,9 +26,12 @@ class Contested(Example):
 
 
 class Contender(Learner):
-    def _logits(self, batch: Sequence[Example]) -> Iterator[tuple[Example, torch.Tensor]]:
-        for example, logits in super()._logits(batch):
-            yield example, logits + torch.from_numpy(example.handicaps) if isinstance(example, Contested) else logits
+    def losses(self, batch: Batch, logits: torch.Tensor) -> dict[str, torch.Tensor]:
+        handicaps = [
+            each.handicaps if isinstance(each, Contested) else np.zeros((len(each.classes), head.WIDTH), np.float32)
+            for each in batch.examples
+        ]
+        return super().losses(batch, logits + torch.from_numpy(np.concatenate(handicaps)))
 
 
 def contested(example: Example, selection: Selection, head_starts: Mapping[str, float]) -> Contested:

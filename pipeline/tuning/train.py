@@ -18,9 +18,12 @@ from pipeline.measures.types import Selection
 from pipeline.model import adapter, tagger
 from pipeline.model.locate import Model, fetch_config, fetch_tokenizer, find_named
 from pipeline.runtime.start import quiet_libraries
+from pipeline.sources.fetch import read_all
+from pipeline.sources.listing import list_inputs
 from pipeline.tagging.spans import head_start
 from pipeline.tagging.tokens import Tokenizer, Tokens
 from pipeline.tuning import calibration
+from pipeline.tuning.distil import plan_epochs
 from pipeline.tuning.examples import Example, by_step, make_example
 from pipeline.tuning.fit import Learner
 from pipeline.tuning.hyperparameters import Tuning
@@ -82,6 +85,40 @@ def train(
     learner = (Contender if lessons else Learner)(start, tuning.layers, tuning.seed)
     learner.fit(epochs, tuning.learning_rate, _Reporter())
     tuned = learner.result(asdict(tuning) | {"head_starts": inherited | head_starts(learner, tokenizer, held_out)})
+    return _saved(tuned, start, folder)
+
+
+def distil(
+    paths: Sequence[str | Path],
+    texts: Sequence[str],
+    folder: Path,
+    tuning: Tuning,
+    teacher: str,
+    unlabelled: Sequence[str] = (),
+    force: bool = False,
+) -> Model:
+    """A smaller tagger that learns from the labels, and from what `teacher` says of them and of the `unlabelled`."""
+    _require_free(folder, force)
+    start = find_named(teacher) if teacher != "default" else None
+    if not (start and start.tags and start.tuned) or "shape" in start.tuned.manifest:
+        raise UsageError("--teacher takes a folder that `train` made from a base; the default is distilled already.")
+    known = read_texts(texts)
+    every = _merged([recipe for path in paths for recipe in read_labels(path, known)])
+    held_out = list(filter(is_held_out, every * (len(every) >= _FEW)))
+    recipes = [recipe for recipe in every if not (held_out and is_held_out(recipe))]
+    seen = {recipe.record.steps for recipe in every}
+    records = [record for record in read_all(list_inputs(unlabelled).sources.values()) if record.steps not in seen]
+    folder.mkdir(parents=True, exist_ok=True)
+    quiet_libraries()
+    print(f"The teacher reads {len(recipes):,} labelled texts and {len(records):,} others.", file=sys.stderr)
+    tokenizer = Tokenizer(fetch_tokenizer(start))
+    pupil, epochs = plan_epochs(start, recipes, records, tokenizer, tuning)
+    pupil.fit(epochs, tuning.learning_rate, _Reporter())
+    leads = start.tuned.manifest["head_starts"] | head_starts(pupil, tokenizer, held_out)
+    return _saved(pupil.result(asdict(tuning) | {"head_starts": leads}), start, folder)
+
+
+def _saved(tuned: tagger.Tagger, start: Model, folder: Path) -> Model:
     for name, content in tuned.files.items():
         (folder / name).write_bytes(content)
     return Model(start.name, start.revision, tuned)

@@ -18,24 +18,26 @@ from pipeline.tuning.labels import read_labels
 from pipeline.tuning.scoring import model_changes, score
 from pipeline.tuning.train import train
 from tests.support.processes import ROOT, run
-from tests.support.samples import SMALL_MODEL
+from tests.support.samples import SMALL_MODEL, json_lines
 
 
-def test_a_trained_folder_teaches_what_its_labels_say(tmp_path, monkeypatch):
+def test_a_trained_folder_teaches_what_its_labels_say_and_so_does_its_pupil(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     # Verbs that no word list knows, so that the rules only guess.
     lessons = "Zork the rice for [5 minutes|prep|5m|Zork|rice|-|-].\nSnarf it for [9 minutes|storage|9m].\n"
     (tmp_path / "en.txt").write_text(lessons)
     train([tmp_path / "en.txt"], [], tmp_path / "model", Tuning(layers=1, epochs=60, learning_rate=1e-3))
     steps = ["Zork the rice for 7 minutes.", "Snarf it for 2 minutes."]
-    zork, snarf = (row.measures[0] for row in pipeline.extract(steps, model=tmp_path / "model"))
-    assert (zork.role, zork.action.text, zork.food.text, zork.until, snarf.role) == (
-        "prep",
-        "Zork",
-        "rice",
-        None,
-        "storage",
-    )
+    # The pupil is given no label of these verbs, so it has them from its teacher.
+    (tmp_path / "en-other.txt").write_text("Heat the oven to [200°C|oven|200C].\n")
+    (tmp_path / "more.jsonl").write_text(json_lines({"directions": [step]} for step in steps))
+    options = ["--teacher", tmp_path / "model", "--unlabelled", tmp_path / "more.jsonl", "--epochs", 20]
+    assert main(list(map(str, ["train", tmp_path / "en-other.txt", *options, "-o", tmp_path / "pupil"]))) == 0
+    for model in ("model", "pupil"):
+        zork, snarf = (row.measures[0] for row in pipeline.extract(steps, model=tmp_path / model))
+        found = zork.role, zork.action.text, zork.food.text, zork.until, snarf.role
+        assert found == ("prep", "Zork", "rice", None, "storage")
+    assert json.loads((tmp_path / "pupil" / tagger.MANIFEST).read_text())["shape"]["hidden_size"] == 256
     with pytest.raises(UsageError, match="--force"):
         train([tmp_path / "en.txt"], [], tmp_path / "model", Tuning())
 
@@ -55,6 +57,20 @@ def test_going_on_from_the_default_keeps_what_it_knows(tmp_path, monkeypatch):
 def test_a_causal_model_is_told_to_make_way_for_a_tagger(tmp_path, capsys, start):
     assert main(["train", str(ROOT / "examples/labelled.jsonl"), *start, "-o", str(tmp_path / "mine")]) == 2
     assert "tune one on the same labels" in capsys.readouterr().err and not (tmp_path / "mine").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--teacher", "default"], "distilled already"),
+        (["--teacher", SMALL_MODEL], "a folder that `train` made"),
+        (["--teacher", "default", "--from", "default"], "none of --from"),
+        (["--unlabelled", str(ROOT / "examples/recipes")], "needs a --teacher"),
+    ],
+)
+def test_a_teacher_that_cannot_teach_is_refused(tmp_path, capsys, options, words):
+    assert main(["train", str(ROOT / "examples/labelled.jsonl"), *options, "-o", str(tmp_path / "mine")]) == 2
+    assert words in capsys.readouterr().err and not (tmp_path / "mine").exists()
 
 
 def test_the_head_start_grows_as_the_rules_get_better():
