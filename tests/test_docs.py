@@ -1,6 +1,7 @@
 """The manual's examples, run as they are printed."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import pipeline
 from pipeline.cli.arguments import build_parser
 from pipeline.measures import select
 from pipeline.measures.kitchen import work_out
@@ -19,17 +21,32 @@ from pipeline.measures.kitchen.rescale import rescale_steps
 from pipeline.measures.rows import to_row
 from pipeline.measures.types import Quote
 from pipeline.store.schema import RECIPES
-from tests.support.processes import ROOT
+from tests.support.processes import COMMAND, ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
 
 
+def test_the_walkthrough_prints_what_it_says(tmp_path):
+    page = ROOT / "docs/walkthrough.md"
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    _installing, *steps = re.findall(r"```(sh|python)\n(.*?)```", page.read_text(), re.DOTALL)
+    script = f'recipe-measures() {{ {shlex.join(COMMAND)} "$@"; }}\n' + "\n".join(
+        code if language == "sh" else shlex.join([sys.executable, "-c", code]) for language, code in steps
+    )
+    wide = os.environ | {"COLUMNS": "200"}
+    done = subprocess.run(["bash", "-ec", script], capture_output=True, text=True, cwd=tmp_path, env=wide)
+    assert done.returncode == 0, done.stderr
+    printed = [line.split() for line in done.stdout.splitlines()]
+    promised = [line.split() for line in "".join(blocks(page, "text")).splitlines() if line.strip() != "…"]
+    assert promised and [line for line in promised if line not in printed] == [], done.stdout
+
+
 def test_the_python_examples_print_what_they_say(ray_cluster, tmp_path):
-    code = "\n".join(blocks(ROOT / "docs/python.md", "python"))
+    code = "\n".join(block for page in ("python", "grammar") for block in blocks(ROOT / f"docs/{page}.md", "python"))
     promised = re.findall(r"^print\(.*\)  # (.*)$", code, re.MULTILINE)
     (tmp_path / "examples.py").write_text(code)
     joining = {
@@ -69,6 +86,16 @@ def test_the_totals_of_the_example():
     assert said == [(name, f"{row[name + '_min']:g}", f"{row[name + '_max']:g}") for name, _, _ in said]
 
 
+def test_the_examples_of_how_a_time_counts():
+    page = (ROOT / "docs/output.md").read_text()
+    said = re.findall(r"^\| `(.*?)` \| (\d+) min \| (?:(\d+) min|null) \|", page, re.MULTILINE)
+    recipes = pipeline.extract([{"steps": ["Fry for 5 minutes.", step]} for step, _, _ in said], engine="rules")
+    assert len(said) == 8
+    assert [(recipe.cook_seconds_min, recipe.cook_seconds_max) for recipe in recipes] == [
+        (60 * int(least), 60 * int(most) if most else None) for _, least, most in said
+    ]
+
+
 def test_the_examples_of_one_scale():
     section = (ROOT / "docs/output.md").read_text().partition("### One scale")[2]
     given, rewritten = zip(*re.findall(r"^\| `(.*?)` \| `(.*?)` \|", section, re.MULTILINE), strict=True)
@@ -97,7 +124,7 @@ def anchors(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_parse_and_links_lead_somewhere(page):
     lines = "\n".join(blocks(page, "sh")).replace("\\\n", " ")
-    for command in re.findall(r"^(?:.*\| )?recipe-measures (.*)$", lines, re.MULTILINE):
+    for command in re.findall(r"^(?:.*\| | *)recipe-measures (.*)$", lines, re.MULTILINE):
         assert build_parser().parse_args(shlex.split(command, comments=True)).command
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / (file or page.name)
