@@ -10,6 +10,8 @@ from typing import Protocol
 
 import numpy as np
 
+from pipeline.tagging.words import Words
+
 WINDOW = 384  # tokens; the bases have 512 positions, but training seldom reaches the last
 _LONGEST_WORD = 60
 
@@ -65,11 +67,12 @@ class Tokenizer:
     def __init__(self, file: Path) -> None:
         import tokenizers
 
-        self._library = tokenizers.Tokenizer.from_file(str(file))
-        self._library.no_truncation()
-        self._library.no_padding()
-        self._opening, self._separator = self._library.encode("").ids
-        self._library.encode_special_tokens = True  # the name of a control token in a step is plain text
+        library = tokenizers.Tokenizer.from_file(str(file))
+        library.no_truncation()
+        library.no_padding()
+        self._opening, self._separator = library.encode("").ids
+        library.encode_special_tokens = True  # the name of a control token in a step is plain text
+        self._words = Words(library)
 
     def read(self, steps: Sequence[str] | Mapping[int, str], numbers: Iterable[int]) -> Tokens:
         ids: list[int] = []
@@ -78,16 +81,16 @@ class Tokenizer:
         sentence_starts, clause_starts, rows = [], [], {}
         for number in numbers:
             step, first = steps[number], len(ids)
-            encoded = self._library.encode(step, add_special_tokens=False)
-            offsets = encoded.offsets or [(0, len(step))]
-            ids += [*(encoded.ids or [self._separator]), self._separator]
-            starts += [start for start, _ in offsets] + [len(step)]
-            ends += [end for _, end in offsets] + [len(step)]
+            found = self._words.encode(step)
+            own_ids, own_starts, own_ends = found if found[0] else ([self._separator], [0], [len(step)])
+            ids += *own_ids, self._separator
+            starts += *own_starts, len(step)
+            ends += *own_ends, len(step)
             rows[number] = range(first, len(ids) - 1)
             sentence_starts += [first, *(bisect_right(ends, m.end(), first) for m in SENTENCE_END.finditer(step))]
             clause_starts += [bisect_right(ends, m.end(), first) for m in _CLAUSE_END.finditer(step)]
         every = np.arange(len(ids))
-        sentences, clauses = (np.searchsorted(marks, every, "right") for marks in (sentence_starts, clause_starts))
+        sentences, clauses = (np.array(each).searchsorted(every, "right") for each in (sentence_starts, clause_starts))
         return Tokens(ids, starts, ends, sentences, clauses, rows)
 
     def inputs(self, tokens: Tokens) -> list[list[int]]:
