@@ -1,21 +1,24 @@
 """What a recipe says of its oven and its nights without stating a measure."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from pipeline.measures.languages.wordlists import load
+from pipeline.measures.mending import Mended
 from pipeline.measures.recipe import Recipe
 from pipeline.measures.selection import find_spans
 from pipeline.measures.sentences import Sentence, Span
 from pipeline.measures.text import fold
 from pipeline.measures.types import Change, Place
 
+_DIGIT = re.compile(r"\d")
 _REACH = 12  # tokens between an amount and the word for its direction
 
 
 def oven_changes(steps: Sequence[str], language: str | None) -> list[Change]:
     """Each "lower the oven by 40°C". `language` is the one that `select` told."""
     changes = []
-    for recipe, s in _sentences(steps, language, "lower", "raise"):
+    for recipe, s in _sentences(steps, language, ("lower", "raise"), with_degrees=True):
         for span in find_spans(s).spans:
             if span.is_amount and span.low and (sign := _direction(s, span)) and _is_of_oven(s, span):
                 restated = next((other.low for other in span.restated if other.unit == "celsius"), None)
@@ -31,7 +34,7 @@ def oven_changes(steps: Sequence[str], language: str | None) -> list[Change]:
 def nights(steps: Sequence[str], language: str | None) -> list[Place]:
     """Each "the night before" and "next morning". "Overnight" is a measure, and is not among them."""
     places = []
-    for recipe, s in _sentences(steps, language, "night"):
+    for recipe, s in _sentences(steps, language, ("night",)):
         done = 0
         for i in range(s.size):
             if i >= done and (done := s.skip("night", i)) > i and not _is_aside(s, i):
@@ -39,21 +42,29 @@ def nights(steps: Sequence[str], language: str | None) -> list[Place]:
     return places
 
 
-def _sentences(steps: Sequence[str], code: str | None, *keys: str) -> Iterator[tuple[Recipe, Sentence]]:
+def _sentences(
+    steps: Sequence[str], code: str | None, keys: tuple[str, ...], with_degrees: bool = False
+) -> Iterator[tuple[Recipe, Sentence]]:
     """The sentences that may hold a phrase of those lists. Most recipes have none, and cost one search."""
-    words = load(code).key_words(keys)
-    has_figure = keys != ("night",)
-    if not any(words.search(fold(step)) and (not has_figure or _has_digit(step)) for step in steps):
+    language = load(code)
+    words = language.key_words(keys)
+
+    def has_words(text: str) -> bool:
+        return (not with_degrees or _DIGIT.search(text) is not None) and words.search(fold(text)) is not None
+
+    def may_hold(mended: str) -> bool:
+        if not has_words(mended):
+            return False
+        folded = fold(mended)
+        has_phrase = any(all(map(folded.__contains__, phrase)) for phrase in language.plain_phrases(keys))
+        return has_phrase and (not with_degrees or language.degree_marks.search(folded) is not None)
+
+    if not any(map(has_words, steps)) or not any(may_hold(Mended(step).text) for step in steps):
         return
     recipe = Recipe(steps, None, code, is_told=True)
     for index, (step, start, end) in enumerate(recipe.spans):
-        text = recipe.steps[step][start:end]
-        if words.search(fold(text)) and (not has_figure or _has_digit(text)):
+        if may_hold(recipe.steps[step][start:end]):
             yield recipe, recipe.sentence(index)
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdecimal, text))
 
 
 def _direction(s: Sentence, span: Span) -> int:

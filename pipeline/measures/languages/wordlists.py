@@ -200,6 +200,19 @@ class Language:
         words = {fold(self.key_word(phrase)).rstrip("*") for key in keys for phrase in self.grammar[key].values}
         return re.compile("|".join(map(re.escape, sorted(words))) or "(?!)")
 
+    @cache  # noqa: B019
+    def plain_phrases(self, keys: tuple[str, ...]) -> list[Phrase]:
+        """The phrases of those lists, with each word as it shows in folded text."""
+        return [tuple(fold(word).rstrip("*") for word in phrase) for key in keys for phrase in self.grammar[key].values]
+
+    @cached_property
+    def degree_marks(self) -> re.Pattern[str]:
+        """Finds, in folded text, a sign or a word without which no figure there is marked as degrees."""
+        phrases = (*self.grammar["degrees"].values, *self.scales.values, ("o",))  # "170o"
+        words = sorted({fold(self.key_word(phrase)).rstrip("*") for phrase in phrases})
+        alone = "(?![a-z])(?<![a-z].)"  # a letter must be a whole word
+        return re.compile("|".join(re.escape(word) + alone * (len(word) == 1 and "a" <= word <= "z") for word in words))
+
     def _keyed(self, section: str) -> Phrases[str]:
         return Phrases({to_phrase(entry): key for key, entry in self._entries(section)})
 
