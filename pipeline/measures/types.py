@@ -1,7 +1,10 @@
-"""What the grammar hands to the rest of the product."""
+"""What the grammar hands to the rest of the product.
+
+Those that pass between processes have no slots, since a frozen class with slots is pickled field by field in Python.
+"""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 ROLES = {
     "temperature": ("oven", "stovetop", "grill", "appliance", "liquid", "food", "ambient"),
@@ -13,7 +16,7 @@ QUOTES = ("action", "food", "until")
 Confidence = Literal["sure", "likely", "guess"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Quote:
     """Words of a measure's own step."""
 
@@ -22,7 +25,7 @@ class Quote:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Written:
     """One figure or range of a temperature: `200C/180C fan/gas 6` has three."""
 
@@ -32,7 +35,7 @@ class Written:
     mode: str | None = None  # "fan" or "conventional", where the text says so
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Measure:
     step: int
     char_start: int
@@ -57,6 +60,12 @@ class Measure:
     heat: int | None = None  # the index of the temperature that holds during this time
     written: tuple[Written, ...] = ()
 
+    def but(self, **changes: Any) -> "Measure":
+        """Many times faster than `dataclasses.replace`."""
+        changed = object.__new__(Measure)
+        vars(changed).update(vars(self), **changes)
+        return changed
+
 
 @dataclass(frozen=True, slots=True)
 class OvenStage:
@@ -70,7 +79,7 @@ class OvenStage:
     until: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Proposal:
     """A span that the grammar can read, with the rules' verdict on it."""
 
@@ -86,7 +95,7 @@ class Proposal:
         return has_figure and any(sign.isalpha() or sign in "°º℃℉" for sign in self.measure.text)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Stray:
     """A word that hints at a measure where the grammar found none. A model may quote one there."""
 
@@ -96,7 +105,7 @@ class Stray:
     sentence: tuple[int, int]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Unread:
     """A time or a heat whose figure cannot be read whole. It gets no value, and its row is `partial`."""
 
@@ -125,7 +134,7 @@ class Change:
     conditional: bool  # advice for another oven or dish: "if it is of glass"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Selection:
     language: str | None  # the word list that fits the text; None for a language that has none
     proposals: tuple[Proposal, ...]  # in reading order, never overlapping

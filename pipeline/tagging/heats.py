@@ -24,6 +24,7 @@ _TRAITS = (
     *("given last", "a time between", "a figure", "boil", "simmer", "outranked"),
 )
 TRAITS = len(_TRAITS)
+_INDEX = {trait: index for index, trait in enumerate(_TRAITS)}
 
 
 class Marked(Placed, Protocol):
@@ -68,7 +69,7 @@ def options(measures: Sequence[Marked], rows: Sequence[range], tokens: Tokens) -
                 "a figure" if level is None else level: True,
                 "outranked": last.get(_RIVAL.get(device, ""), -1) > other,
             }
-            traits = [index for index, trait in enumerate(_TRAITS) if holds.get(trait)]
+            traits = [_INDEX[trait] for trait, is_true in holds.items() if is_true and trait in _INDEX]
             found.append(Option(other, head.DEVICES.index(device), other > n, traits, _between(rows[n], rows[other])))
         yield n, found
         last_time = n if measure.role != "timing" else last_time

@@ -1,12 +1,13 @@
 """Links a time to its action, its food and its sign, among the tokens of its step."""
 
 import math
+from bisect import bisect_left, bisect_right
 
 import numpy as np
 
 from pipeline.measures.types import QUOTES, Quote
 from pipeline.tagging import head
-from pipeline.tagging.tokens import Tokens, whole_words
+from pipeline.tagging.tokens import Tokens, mean, whole_words
 
 REACH = 128  # tokens on each side of a time
 LINK_SCALE = head.LINK_WIDTH**-0.5
@@ -17,6 +18,7 @@ _LONGEST = (6, 30, 45)  # tokens of each kind of quote
 _STRIDES = np.array([2, 3, 4, 6, 9, 14, 21, 35, 60])
 _SIZES = (len(_STRIDES) + 1, 4, 4, 3)  # steps of distance; sentences, clauses and other times in between
 _FIRSTS = np.cumsum([0, *_SIZES[:-1]])[:, None]
+_MOST = np.array(_SIZES)[:, None] - 1
 _PER_SIDE = sum(_SIZES)
 
 
@@ -29,18 +31,18 @@ def first_biases() -> np.ndarray:
 def surroundings(tokens: Tokens, step: int, time: range, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows that a time may link to, and the places of each. `times` are the first rows of all times, in order."""
     whole = tokens.steps[step]
-    before = np.arange(max(whole.start, time.start - REACH), time.start)
-    rows = np.concatenate([before, np.arange(time.stop, min(whole.stop, time.stop + REACH))])
-    after = rows >= time.stop
-    edge = np.where(after, time.stop - 1, time.start)
-    between = np.searchsorted(times, rows, "right") - np.searchsorted(times, time.start, "right")
-    gaps = [
-        _STRIDES.searchsorted(abs(rows - edge), "right"),
-        abs(tokens.sentences[rows] - tokens.sentences[edge]),
-        abs(tokens.clauses[rows] - tokens.clauses[edge]),
-        np.where(after, between, np.maximum(-between - 1, 0)),
-    ]
-    return rows, np.minimum(gaps, np.array(_SIZES)[:, None] - 1) + _FIRSTS + after * _PER_SIDE
+    first, stop = max(whole.start, time.start - REACH), min(whole.stop, time.stop + REACH)
+    every = np.arange(first, stop)
+    passed = times.searchsorted(every, "right")
+    marks = np.array([every, tokens.sentences[first:stop], tokens.clauses[first:stop], passed])
+    before, last = time.start - first, time.stop - 1 - first
+    marks[3, last] = passed[before]
+    gaps = np.concatenate([marks[:, before, None] - marks[:, :before], marks[:, last + 1 :] - marks[:, last, None]], 1)
+    gaps[0] = _STRIDES.searchsorted(gaps[0], "right")
+    gaps[3, :before] = np.maximum(gaps[3, :before] - 1, 0)  # the time itself is not in between
+    places = np.minimum(gaps, _MOST) + _FIRSTS
+    places[:, before:] += _PER_SIDE
+    return np.concatenate([every[:before], every[last + 1 :]]), places
 
 
 def find_quotes(
@@ -50,23 +52,20 @@ def find_quotes(
     rows, places = surroundings(tokens, step, time, times)
     if not len(rows):
         return [None] * len(QUOTES)
-    own, near = logits[time.start : time.stop].mean(0), logits[rows]
-    fits = (near[:, head.KEY] * own[head.QUERY]).reshape(len(rows), len(QUOTES), -1).sum(2) * LINK_SCALE
-    scores = (fits + near[:, head.SALIENCE] - _hidden(near, int(rows.searchsorted(time.start)))).T + biases[
-        :, places
-    ].sum(1)
+    around = rows.tolist()
+    chances_of = _chances(mean(logits, time), logits.take(rows, 0), bisect_left(around, time.start), places, biases)
     found: list[Quote | None] = []
     whole = tokens.steps[step]
-    for kind, (unsaid, each) in enumerate(zip(own[head.UNSAID], scores, strict=True)):
-        chances = np.exp(each - np.logaddexp.reduce(each, initial=unsaid))
+    for kind, chances in enumerate(chances_of.tolist()):
         # A quote of several tokens shares its chance among them, so quotes are compared, and not tokens.
-        best, most, left = None, 1 - chances.sum(), chances.sum()
+        best, most = None, chances.pop()
+        left = sum(chances)
         while left > max(most, _SLIGHT):
-            anchor = int(rows[chances.argmax()])
+            anchor = around[chances.index(max(chances))]
             side = range(whole.start, time.start) if anchor < time.start else range(time.stop, whole.stop)
             first, last = _extent(anchor, side, kind, tokens, logits)
-            inside = slice(*rows.searchsorted([first, last + 1]))
-            chance, chances[inside] = chances[inside].sum(), 0
+            low, high = bisect_left(around, first), bisect_right(around, last)
+            chance, chances[low:high] = sum(chances[low:high]), [0] * (high - low)
             best, most = ((first, last), chance) if chance > most else (best, most)
             left -= chance
         if best is None:
@@ -78,6 +77,16 @@ def find_quotes(
     return found
 
 
+def _chances(own: np.ndarray, near: np.ndarray, before: int, places: np.ndarray, biases: np.ndarray) -> np.ndarray:
+    """For each kind of quote, the chance of each token near a time, and last that of there being none."""
+    keys, queries = near[:, head.KEY].reshape(len(near), len(QUOTES), -1), own[head.QUERY].reshape(len(QUOTES), -1, 1)
+    fits = (keys.swapaxes(0, 1) @ queries)[:, :, 0] * LINK_SCALE
+    scores = fits + (near[:, head.SALIENCE] - _hidden(near, before)).T + biases.take(places, 1).sum(1)
+    scores = np.concatenate([scores, own[head.UNSAID, None]], 1)
+    weights = np.exp(scores - scores.max(1, keepdims=True))
+    return weights / weights.sum(1, keepdims=True)
+
+
 def _hidden(near: np.ndarray, before: int) -> np.ndarray:
     """How far each token is hidden by those between it and the time, which stands after the first `before`."""
     cost = np.logaddexp(near[:, head.HIDES], 0)
@@ -87,13 +96,14 @@ def _hidden(near: np.ndarray, before: int) -> np.ndarray:
 
 def _extent(anchor: int, side: range, kind: int, tokens: Tokens, logits: np.ndarray) -> tuple[int, int]:
     """The likeliest first and last token of the quote that holds the anchor, within its sentence."""
+    sentence = tokens.sentences.item(anchor)
 
     def walk(rows: range, column: int) -> int:
         best, best_chance, going_on = anchor, 0.0, 1.0
         for row in rows[: _LONGEST[kind]]:
-            if tokens.sentences[row] != tokens.sentences[anchor] or going_on <= best_chance:
+            if going_on <= best_chance or tokens.sentences.item(row) != sentence:
                 break
-            chance = going_on / (1 + math.exp(min(-float(logits[row, column]), 50)))
+            chance = going_on / (1 + math.exp(min(-logits.item(row, column), 50)))
             best, best_chance = (row, chance) if chance > best_chance else (best, best_chance)
             going_on -= chance
         return best

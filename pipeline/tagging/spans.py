@@ -1,9 +1,7 @@
 """Which spans are measures, and in which role: the tagger's logits, with a head start for the rules' verdict."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +10,7 @@ from pipeline import measures
 from pipeline.measures.languages.wordlists import load
 from pipeline.measures.types import ROLES, Measure, Proposal, Selection, Unread
 from pipeline.tagging import head
-from pipeline.tagging.tokens import Placed, Tokens, overlap, whole_words
+from pipeline.tagging.tokens import Placed, Tokens, mean, overlap, whole_words
 
 # In logits, where `train` has measured none: that a span is a measure or none, and for a role by the rules' confidence.
 _SPAN_START, _ROLE_STARTS = 8.0, {"sure": 10.0, "likely": 6.0, "guess": 3.0}
@@ -20,7 +18,7 @@ _TORN = 1.0  # logits between the two best roles
 # How sure the tagger must be of a span that the grammar passed over. A figure must also be read by the grammar, while
 # a level or a vague time rests on the tagger's word alone.
 _FIGURE, _WORDS = 0.9, 0.9995
-_COLUMNS = {kind: [head.CLASSES.index(role) for role in roles] for kind, roles in ROLES.items()}
+_COLUMNS = {kind: slice(head.CLASSES.index(r[0]), head.CLASSES.index(r[-1]) + 1) for kind, r in ROLES.items()}
 _ROLE_OF_LEVEL = {"boil": "liquid", "simmer": "liquid", "room": "ambient"}
 
 
@@ -56,8 +54,7 @@ def head_start(name: str, measured: Mapping[str, float]) -> float:
 
 
 def opinion(measure: Measure, tokens: Tokens, logits: np.ndarray) -> Opinion:
-    rows = tokens.rows(measure)
-    classes = logits[rows.start : rows.stop, head.CLASS].mean(0)
+    classes = mean(logits[:, head.CLASS], tokens.rows(measure))
     roles = classes[_COLUMNS[measure.kind]]
     return Opinion(float(np.logaddexp.reduce(roles) - classes[0]), roles)
 
@@ -73,13 +70,14 @@ def judge(
         is_open = not proposal.is_explicit and (proposal.keep or proposal.confidence != "sure")
         if not (odds + (lead if proposal.keep else -lead) >= 0 if is_open else proposal.keep):
             continue
-        names = ROLES[measure.kind]
-        scores = roles + head_start(f"role: {group}", head_starts) * (np.array(names) == measure.role)
-        second, best = scores.argsort()[-2:]
-        against_sure = proposal.confidence == "sure" and names[roles.argmax()] != measure.role
+        names, scores = ROLES[measure.kind], roles.tolist()
+        against_sure = proposal.confidence == "sure" and names[scores.index(max(scores))] != measure.role
+        if measure.role in names:
+            scores[names.index(measure.role)] += head_start(f"role: {group}", head_starts)
+        *_, second, best = sorted(range(len(names)), key=scores.__getitem__)
         disputed = ("role_disputed",) if against_sure or scores[best] - scores[second] < _TORN else ()
         role = _ROLE_OF_LEVEL.get(measure.level or "", names[best])
-        yield replace(measure, role=role, flags=measure.flags + disputed, found_by="both" if odds > 0 else "rules")
+        yield measure.but(role=role, flags=measure.flags + disputed, found_by="both" if odds > 0 else "rules")
 
 
 def own_spans(steps: Sequence[str], selection: Selection, tokens: Tokens, logits: np.ndarray) -> OwnSpans:
@@ -93,14 +91,14 @@ def own_spans(steps: Sequence[str], selection: Selection, tokens: Tokens, logits
         role = head.CLASSES[1 + chances[1:].argmax()]
         kind = "duration" if role in ROLES["duration"] else "temperature"
         start, end = whole_words(steps[step], tokens.starts[rows[0]], tokens.ends[rows[-1]])
-        text, form = steps[step][start:end], head.FORMS[logits[rows.start : rows.stop, head.FORM].mean(0).argmax()]
+        text, form = steps[step][start:end], head.FORMS[mean(logits[:, head.FORM], rows).argmax()]
         was_unread = any(overlap(Unread(step, start, end), other) for other in selection.unread)
         has_digits = any(map(str.isdigit, text))
         if form == "figure" or was_unread or has_digits:
             measure = measures.read_quote(steps, step, start, end, role, selection)
         elif sure >= _WORDS and (form == "vague") == (kind == "duration") and any(map(str.isalpha, text)):
             measure = Measure(step, start, end, text, kind, _ROLE_OF_LEVEL.get(form, role), found_by="model")
-            measure = replace(measure, flags=("vague",)) if form == "vague" else replace(measure, level=form)
+            measure = measure.but(flags=("vague",)) if form == "vague" else measure.but(level=form)
         else:
             continue
         if measure is None:
@@ -114,19 +112,13 @@ def own_spans(steps: Sequence[str], selection: Selection, tokens: Tokens, logits
 def _runs(tokens: Tokens, logits: np.ndarray, known: Sequence[Placed]) -> Iterator[tuple[int, range, np.ndarray]]:
     """Each run of tokens in one role that no known span touches: its step, its rows, and the chance of each class."""
     classes = logits[:, head.CLASS]
-    best = classes.argmax(1)
-    best[[rows.stop for rows in tokens.steps.values()]] = 0
-    best[best > _COLUMNS["duration"][0]] = _COLUMNS["duration"][0]  # two times never touch, so their roles may waver
-    taken = np.zeros(len(best), bool)
-    for rows in (tokens.rows(span) for span in known if span.step in tokens.steps):
-        taken[rows.start : rows.stop] = True
-    edges = np.flatnonzero(np.diff(best, prepend=0, append=0)).tolist()
-    numbers, firsts = list(tokens.steps), [rows.start for rows in tokens.steps.values()]
-    for start, stop in pairwise(edges):
-        if best[start] and not taken[start:stop].any():
-            means = classes[start:stop].mean(0)
-            yield (
-                numbers[bisect_right(firsts, start) - 1],
-                range(start, stop),
-                np.exp(means - np.logaddexp.reduce(means)),
-            )
+    # Two times never touch, so their roles may waver.
+    best = np.minimum(classes.argmax(1), _COLUMNS["duration"].start).tolist()
+    taken = {row for span in known if span.step in tokens.steps for row in tokens.rows(span)}
+    for step, whole in tokens.steps.items():
+        stop = whole.start
+        for role, run in groupby(best[whole.start : whole.stop]):
+            rows = range(stop, stop := stop + len(list(run)))
+            if role and taken.isdisjoint(rows):
+                means = mean(classes, rows)
+                yield step, rows, np.exp(means - np.logaddexp.reduce(means))

@@ -98,6 +98,11 @@ class Tokenizer:
         return [[self._opening, *tokens.ids[window.start : window.stop]] for window in tokens.windows()]
 
 
+def mean(logits: np.ndarray, rows: range) -> np.ndarray:
+    """On so few rows, NumPy's own spends most of its time on its arguments."""
+    return logits[rows.start] if len(rows) == 1 else np.add.reduce(logits[rows.start : rows.stop]) / len(rows)
+
+
 def overlap(one: Placed, other: Placed) -> bool:
     return one.step == other.step and one.char_start < other.char_end and other.char_start < one.char_end
 

@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from pipeline import measures
@@ -71,7 +71,7 @@ def _ended_by_changes(steps: Sequence[str], language: str | None, found: Sequenc
     ended = list(found)
     for n, heat in at_oven_heat.items():
         if bisect(changes, (heat.step, heat.char_end)) < bisect(changes, (found[n].step, found[n].char_start)):
-            ended[n] = replace(found[n], heat=None)
+            ended[n] = found[n].but(heat=None)
     return ended
 
 
