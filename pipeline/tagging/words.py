@@ -11,8 +11,9 @@ if TYPE_CHECKING:
 
 # Latin, Cyrillic and their signs, less what a normalizer drops or turns into a space, which would join two words.
 _PLAIN = re.compile("[ -~¡-§©-¬®°-³¶·¹-\u024f\u0400-\u0481\u048a-\u04ff\u1e00-\u1eff–—‘-„•…⅐-⅞]+")
-_WORD = re.compile(" *[^ ]+| +")
-_PROBE = " Bake  1½ hours, in the cook's 350°F oven. Then sauté. "
+_WORD = re.compile(" ?[^ ]+| ")
+_PASSAGE = re.compile(r" ?[^ ]+(?: [^ ]+)*| \Z")  # of several spaces only the last counts
+_PROBE = "  Bake  1½ hours, in the cook's 350°F oven.   Then sauté.  "
 _REMEMBERED, _LONGEST = 100_000, 40  # words, and the characters of one
 
 Encoded = tuple[list[int], list[int], list[int]]  # the ids of the tokens, their starts and their ends
@@ -34,8 +35,12 @@ class Words(dict[str, bytes]):
         return encoded.ids, [start for start, _ in offsets], [end for _, end in offsets]
 
     def _by_word(self, step: str) -> Encoded:
-        flat = array("i", b"".join(map(self.__getitem__, _WORD.findall(step)))).tolist()
-        places = list(accumulate(flat[3::4], initial=0))  # where each token's word starts
+        flat: list[int] = []
+        places: list[int] = []  # where each token's word starts
+        for passage in _PASSAGE.finditer(step):
+            own = array("i", b"".join(map(self.__getitem__, _WORD.findall(passage[0]))))
+            places[len(flat) // 4 :] = accumulate(own[3::4], initial=passage.start())
+            flat += own
         return flat[::4], list(map(add, places, flat[1::4])), list(map(add, places, flat[2::4]))
 
     def __missing__(self, word: str) -> bytes:
