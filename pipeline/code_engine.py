@@ -76,10 +76,9 @@ def raw_settings(model: str, engine: str = "auto") -> Settings:
 
 def read_listed(name: str) -> list[Record]:
     """In the order of the list, repeats included."""
-    uris = read_list(name)
     sources = [
         source or Source(uri, named=True, problem="the file was not found")
-        for uri, source in zip(uris, stat_files(uris), strict=True)
+        for uri, source in stat_files(read_list(name))
     ]
     return read_all(sources)
 

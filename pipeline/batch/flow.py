@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ ARROW: dict[str, Any] = {"batch_size": None, "batch_format": "pyarrow"}
 
 
 def run_flow(
-    sources: Sequence[Source],
+    sources: Collection[Source],
     options: ReadOptions,
     known: np.ndarray,
     task: Task,
@@ -62,7 +62,7 @@ def run_flow(
 
 
 def _read(
-    sources: Sequence[Source], options: ReadOptions, task: Task, pool: Pool, cluster: Cluster, done: frozenset[str]
+    sources: Collection[Source], options: ReadOptions, task: Task, pool: Pool, cluster: Cluster, done: frozenset[str]
 ) -> Dataset:
     # Files on the driver's disk are read there; no other node need have them.
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}

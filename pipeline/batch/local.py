@@ -3,7 +3,7 @@
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack
 from dataclasses import replace
@@ -28,7 +28,7 @@ from pipeline.tasks.task import Task
 SMALL = 4 << 20  # bytes to read: a few thousand recipes
 
 
-def plan_here(sources: Sequence[Source], settings: Settings) -> Pool | None:
+def plan_here(sources: Iterable[Source], settings: Settings) -> Pool | None:
     """None where the job is for Ray. vLLM always is: its own start dwarfs Ray's, and Ray replaces one that dies."""
     if settings.workers or connection.is_given(settings.address) or sum(source.size for source in sources) > SMALL:
         return None
@@ -38,7 +38,7 @@ def plan_here(sources: Sequence[Source], settings: Settings) -> Pool | None:
 
 
 def run_here(
-    sources: Sequence[Source], options: ReadOptions, known: np.ndarray, task: Task, model: Model | None, pool: Pool
+    sources: Iterable[Source], options: ReadOptions, known: np.ndarray, task: Task, model: Model | None, pool: Pool
 ) -> Generator[Parcel | None, None, None]:
     """Finished parcels, and None for each half second of waiting for the engine.
 

@@ -50,7 +50,7 @@ class Parcel:
     delivery: Delivery = field(default_factory=Delivery)
     notices: list[Notice] = field(default_factory=list)
     lacking: Counter[str] = field(default_factory=Counter)  # records without a field that an option names
-    positions: dict[str, int] = field(default_factory=dict)  # how far into each source its records reach
+    bytes_read: int = 0  # of the sources, for its records
     counts: Counter[str] = field(default_factory=Counter)
     worker: Worker | None = None
     carried: pa.RecordBatch | None = None  # the columns of a user's Dataset, a row for each item
@@ -80,11 +80,12 @@ def parcels_at_once(task: Task) -> int:
 def read(group: Sequence[Source], task: Task, options: ReadOptions, size: int) -> Iterator[Parcel]:
     def finished(parcel: Parcel) -> Parcel:
         records = [(item.record.source_uri, item.record.record, item.fingerprint) for item in parcel.items]
-        parcel.name = digest(records, parcel.positions, parcel.delivery.totals)
+        parcel.name = digest(records, parcel.notices, parcel.delivery.totals, parcel.delivery.pieces)
         parcel.counts["read_ms"] += round(1000 * (time.time() - parcel.began))
         return parcel
 
-    parcel, characters = Parcel(), 0
+    versions = {source.uri: source.version for source in group}
+    parcel, characters, reached = Parcel(), 0, Counter[str]()
     for reading in read_group(group, options, writers.is_derived):
         if len(parcel.items) == size or characters > PARCEL_CHARACTERS:
             yield finished(parcel)
@@ -98,11 +99,14 @@ def read(group: Sequence[Source], task: Task, options: ReadOptions, size: int) -
                 parcel.lacking.update(set(record.lacks))
             characters += len(record.text or "") + sum(map(len, record.steps))
         parcel.notices += reading.notices
-        parcel.positions[reading.source] = reading.position
-        if reading.total is not None:
+        if (further := reading.position - reached[reading.source]) > 0:
+            parcel.bytes_read, reached[reading.source] = parcel.bytes_read + further, reading.position
+        if reading.total is not None and reading.piece:
+            parcel.delivery.pieces[reading.source, *reading.piece] = reading.total
+        elif reading.total is not None:
             parcel.delivery.totals[reading.source] = reading.total
-        if reading.unavailable:
-            parcel.delivery.unavailable.add(reading.source)
+        if reading.record or reading.total is not None:
+            parcel.delivery.versions[reading.source] = None if reading.unavailable else versions[reading.source]
     yield finished(parcel)
 
 

@@ -2,9 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
-from dataclasses import replace
 from typing import Protocol
 
 from pipeline import filesystem
@@ -20,9 +19,10 @@ from pipeline.corrections.sheet import read_lines
 from pipeline.errors import EngineError, JobError, UsageError
 from pipeline.model.locate import Model
 from pipeline.runtime.resolve import find_model, make_task
+from pipeline.scratch import DiskDict
 from pipeline.settings import Settings
 from pipeline.sources import check_encoding
-from pipeline.sources.listing import Inputs, Source, list_inputs
+from pipeline.sources.listing import Inputs, Source, Sources, list_inputs
 from pipeline.store.lease import Lease
 from pipeline.store.ledger import Redo
 from pipeline.store.output import Output
@@ -39,7 +39,7 @@ class Display(Protocol):
     def say(self, text: str) -> None: ...
 
     def progress(
-        self, sources: Sequence[Source], pool: Pool
+        self, sources: Collection[Source], pool: Pool
     ) -> AbstractContextManager[Callable[[Parcel | None], None]]: ...
 
 
@@ -54,7 +54,9 @@ def run_job(names: Sequence[str], out: str, settings: Settings, display: Display
     model = find_model(settings)
     task = make_task(settings, model)
     with nullcontext() if settings.dry_run else Lease(root, display.say) as lease:
-        inputs = _without(list_inputs(names), settings.corrections)
+        inputs = list_inputs(names)
+        if settings.corrections:  # they may well lie among the recipes
+            inputs.skip(filesystem.absolute(settings.corrections), "the corrections")
         _require_something(inputs, names)
         this = Redo(new_run_name(root, started), task.version, _digest_of(names))
         shelf = Shelf(root, task.folder, task.schema, this, settings.redo, lease.check if lease else None)
@@ -76,7 +78,7 @@ def run_job(names: Sequence[str], out: str, settings: Settings, display: Display
             if todo:
                 _work(todo, output, summary, settings, task, model, display)
             if mistake := unknown_field(inputs, todo, output, summary):
-                output.distrust(source.uri for source in todo)  # so that the same command fails again
+                output.distrust(todo)  # so that the same command fails again
             summary.failure = mistake or too_many_failed(inputs, todo, output, summary)
             _tidy(inputs, todo, output, summary, corrector)
     return summary
@@ -84,14 +86,6 @@ def run_job(names: Sequence[str], out: str, settings: Settings, display: Display
 
 def _digest_of(names: Sequence[str]) -> str:
     return digest(sorted({filesystem.absolute(name.removeprefix("@")) for name in names}))
-
-
-def _without(inputs: Inputs, corrections: str | None) -> Inputs:
-    """The corrections may well lie among the recipes."""
-    if not (uri := corrections and inputs.other_name(filesystem.absolute(corrections))):
-        return inputs
-    sources = {other: source for other, source in inputs.sources.items() if other != uri}
-    return replace(inputs, sources=sources, skipped=inputs.skipped | {uri: "the corrections"})
 
 
 def _require_something(inputs: Inputs, names: Sequence[str]) -> None:
@@ -129,7 +123,7 @@ def _warn(inputs: Inputs, shelf: Shelf, display: Display) -> None:
 
 
 def _work(
-    todo: list[Source],
+    todo: Sources,
     output: Output,
     summary: Summary,
     settings: Settings,
@@ -137,10 +131,10 @@ def _work(
     model: Model | None,
     display: Display,
 ) -> None:
-    output.expect({source.uri: source.version for source in todo})
-    work = todo, settings.read_options, output.earlier.fingerprints, task, model
+    output.expect()
+    work = todo.values(), settings.read_options, output.earlier.fingerprints, task, model
     with closing(output.earlier), ExitStack() as stack:
-        if pool := local.plan_here(todo, settings):
+        if pool := local.plan_here(todo.values(), settings):
             flow = local.run_here(*work, pool)
         else:
             nodes = stack.enter_context(connection.connect(settings.address))
@@ -150,7 +144,7 @@ def _work(
             pool = plan_pool(settings.engine_options, settings.workers, nodes)
             flow = polled(run_flow(*work, pool, nodes, display.say))
         display.say(f"Using {pool}.")
-        with closing(flow) as parcels, display.progress(todo, pool) as show:
+        with closing(flow) as parcels, display.progress(todo.values(), pool) as show:
             _commit_all(parcels, output, summary, show)
 
 
@@ -174,21 +168,21 @@ def _commit_all(
     summary.commit()
 
 
-def _tidy(inputs: Inputs, todo: list[Source], output: Output, summary: Summary, corrector: Corrector | None) -> None:
+def _tidy(inputs: Inputs, todo: Sources, output: Output, summary: Summary, corrector: Corrector | None) -> None:
     """Remove the rows that are to go, correct those that stay, and finish a --redo. A failed run removes nothing."""
     settings = summary.settings
     shelf, unread = output.shelf, {notice.source for notice in summary.noticed("spared")}
-    hoped_for = {source.uri for source in todo if settings.dry_run and not source.problem}
-    leftovers = find_leftovers(inputs, output, unread, hoped_for)
-    cleared = {
-        uri for uri in leftovers.unnamed if settings.prune or (shelf.may_finish_redo and not output.is_whole(uri))
-    }
-    going = [*leftovers.gone, *cleared]
-    summary.counts["rows_not_named"] = output.tally(uri for uri in leftovers.unnamed if uri not in cleared).rows
-    summary.counts["rows_in_doubt"] = output.tally(leftovers.in_doubt).rows
+    leftovers = find_leftovers(inputs, output, unread, hoped_for=todo if settings.dry_run else Sources())
+    cleared, tally = DiskDict[None](), output.holdings.tally
+    for uri in leftovers.unnamed:
+        if settings.prune or (shelf.may_finish_redo and not output.holdings.of(uri).is_whole):
+            cleared[uri] = None
+    going = DiskDict((uri, None) for uris in (leftovers.gone, cleared) for uri in uris)
+    summary.counts["rows_not_named"] = tally(uri for uri in leftovers.unnamed if uri not in cleared).rows
+    summary.counts["rows_in_doubt"] = tally(leftovers.in_doubt).rows
     if settings.dry_run:
-        summary.counts["could_be_removed"] = output.tally(going).rows
-        summary.counts["rows_of_files_to_read"] = output.tally(source.uri for source in todo).rows
+        summary.counts["could_be_removed"] = tally(going).rows
+        summary.counts["rows_of_files_to_read"] = tally(todo).rows
     elif not summary.failure:
         output.remove(going)
     if corrector:

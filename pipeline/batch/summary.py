@@ -3,7 +3,7 @@
 import platform
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from importlib import metadata
@@ -14,7 +14,7 @@ from pipeline.corrections.corrector import Outcome
 from pipeline.errors import JobError, OutageError
 from pipeline.settings import Settings
 from pipeline.sources.fetch import Notice
-from pipeline.sources.listing import Inputs, Source
+from pipeline.sources.listing import Inputs, Sources
 from pipeline.store.output import Output
 from pipeline.store.runs import record_uri, write_record
 
@@ -44,7 +44,7 @@ class Summary:
         settings: Settings,
         output: Output,
         inputs: Inputs,
-        todo: Sequence[Source],
+        todo: Sources,
         started: float,
     ) -> None:
         self.names, self.settings, self._output, self._shelf = names, settings, output, output.shelf
@@ -58,6 +58,7 @@ class Summary:
         self.started = self.ended = started
         self._outcome = "dry run"
         self._notices = [Notice("skipped", uri, why) for uri, why in inputs.skipped.items()]
+        self._spared: set[str] = set()
         self._mistyped = inputs.mistyped
         self._first_read: float | None = None
         self._first_engine: float | None = None
@@ -74,10 +75,13 @@ class Summary:
     def add(self, parcel: "Parcel") -> None:
         self.counts.update(parcel.counts)
         self.lacking.update(parcel.lacking)
-        self._notices += parcel.notices
         for notice in parcel.notices:
+            if notice.kind == "spared" and notice.source in self._spared:
+                continue  # by another of its pieces
+            self._notices.append(notice)
             self.counts["files_skipped"] += notice.kind == "skipped"
             if notice.kind == "spared":
+                self._spared.add(notice.source)
                 self.counts["files_unreadable"] += 1
                 self.first_error = self.first_error or _about(notice.source, notice.text)
         if parcel.worker:

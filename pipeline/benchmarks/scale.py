@@ -1,6 +1,8 @@
-"""The whole pipeline with the rules, on some recipes and on ten times as many."""
+"""The whole pipeline with the rules, on some recipes and on ten times as many; and then the driver alone."""
 
 import json
+import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import cycle, islice
@@ -36,3 +38,24 @@ def run(records: Sequence[Record], count: int, folder: Path) -> None:
                 *(f"{result.peak_bytes / 1e9:.2f}", *([f"{times:.2f} times" for times in growth] or ["", ""])),
             )
             small = result
+    run_driver(folder / f"out a file each {count}", count, folder)
+
+
+def run_driver(sample: Path, count: int, folder: Path) -> None:
+    """Memory is compared between two sizes that both fill the writer's buffers, which do not grow."""
+
+    def measure(name: str, files: int, rows_a_file: int = 1, *flags: str) -> dict[str, float]:
+        arguments = map(str, (sample, folder / f"driver {name}", files, rows_a_file, *flags))
+        return json.loads(subprocess.check_output([sys.executable, "-m", "pipeline.benchmarks.driver", *arguments]))
+
+    def ceiling(run: dict[str, float]) -> str:
+        return f"{run['rows'] / run['seconds']:,.0f}" if run["rows"] else ""
+
+    print()
+    print_heading("The driver alone", "Files", "Peak GB", "Bytes for each further file", "Rows a CPU second")
+    for name, flags in (("A first run", ()), ("A rerun", ()), ("--redo", ("--redo",))):
+        few, many = (measure(f"{files}", files, 1, *flags) for files in (10 * count, 50 * count))
+        each = (many["peak_bytes"] - few["peak_bytes"]) / (40 * count)
+        print_row(name, f"{50 * count:,}", f"{many['peak_bytes'] / 1e9:.2f}", f"{each:,.0f}", ceiling(many))
+    large = measure("large", 20, count)
+    print_row(f"A first run, {count:,} recipes a file", 20, f"{large['peak_bytes'] / 1e9:.2f}", "", ceiling(large))

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -27,10 +27,9 @@ def printable(text: str) -> str:
 class Pace:
     """How far a run is. The number of records is not known beforehand, so the time left goes by bytes."""
 
-    def __init__(self, sources: Sequence[Source], clock: Callable[[], float] = time.time) -> None:
+    def __init__(self, sources: Collection[Source], clock: Callable[[], float] = time.time) -> None:
         self._clock, self._started = clock, clock()
         self._files, self._bytes = len(sources), sum(source.size for source in sources)
-        self._positions: dict[str, int] = {}
         self._records = self._ended = self._read = 0
         self._began = 0.0  # when work did, start-up aside
 
@@ -45,10 +44,8 @@ class Pace:
     def add(self, parcel: "Parcel") -> None:
         self._began = self._began or parcel.began
         self._records += parcel.counts["records"]
-        self._ended += len(parcel.delivery.totals)
-        for source, position in parcel.positions.items():
-            self._read += (further := max(position - self._positions.get(source, 0), 0))
-            self._positions[source] = self._positions.get(source, 0) + further
+        self._ended += len(parcel.delivery.totals) + sum(n == of - 1 for _, n, of in parcel.delivery.pieces)
+        self._read += parcel.bytes_read
 
     def words(self) -> str:
         if not self.has_begun:
@@ -73,7 +70,7 @@ class Terminal:
         self._console.print(printable(text))
 
     @contextmanager
-    def progress(self, sources: Sequence[Source], pool: Pool) -> Iterator[Callable[["Parcel | None"], None]]:
+    def progress(self, sources: Collection[Source], pool: Pool) -> Iterator[Callable[["Parcel | None"], None]]:
         columns = SpinnerColumn(), BarColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
         live = self._console.is_terminal
         pace = Pace(sources)

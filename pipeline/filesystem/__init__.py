@@ -3,21 +3,21 @@
 import io
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from pipeline.filesystem import buckets, disk
 from pipeline.filesystem.disk import naming
 from pipeline.filesystem.faults import REFUSED, ReadError, ReplacedError, trust
-from pipeline.filesystem.metadata import Entry, Listing
+from pipeline.filesystem.metadata import Entry, Gap
 from pipeline.filesystem.ranges import RangeReader
 from pipeline.filesystem.uris import absolute, is_local, shown
 
 __all__ = [
     "REFUSED",
     "Entry",
-    "Listing",
+    "Gap",
     "ReadError",
     "ReplacedError",
     "absolute",
@@ -33,11 +33,14 @@ def stat(uri: str) -> Entry | None:
     return disk.stat(uri) if is_local(uri) else buckets.stat(uri)
 
 
-def walk(uri: str, hidden_folders: bool = True, starting: str = "") -> Listing:
+def scan(uri: str, hidden_folders: bool = True, starting: str = "") -> Iterator[Entry | Gap]:
     """Every file under a folder or prefix, which need not exist. A bucket lists only the names `starting` so."""
-    listing = disk.walk(uri, hidden_folders) if is_local(uri) else buckets.walk(uri, hidden_folders, starting)
-    listing.entries.sort(key=lambda entry: entry.uri)
-    return listing
+    return disk.scan(uri, hidden_folders) if is_local(uri) else buckets.scan(uri, hidden_folders, starting)
+
+
+def walk(uri: str) -> list[Entry]:
+    """All at once and in order, for a folder of few files."""
+    return sorted((found for found in scan(uri) if isinstance(found, Entry)), key=lambda entry: entry.uri)
 
 
 def read(uri: str) -> bytes:
@@ -94,7 +97,7 @@ def remove_empty_folder(uri: str) -> None:
 
 
 def download(prefix: str, folder: Path) -> None:
-    for entry in walk(prefix).entries:
+    for entry in walk(prefix):
         target = folder / entry.uri.removeprefix(prefix + "/")
         if target.resolve().is_relative_to(folder.resolve()):
             target.parent.mkdir(parents=True, exist_ok=True)

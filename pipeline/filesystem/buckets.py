@@ -3,13 +3,13 @@
 import errno
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from functools import cache
 from typing import NoReturn, Protocol, TypeVar
 
 from pipeline.filesystem.faults import patiently
-from pipeline.filesystem.metadata import Entry, Listing
+from pipeline.filesystem.metadata import Entry, Gap
 from pipeline.filesystem.ranges import ReadAt
 from pipeline.filesystem.uris import bucket_and_key
 
@@ -60,20 +60,18 @@ def stat(uri: str) -> Entry | None:
         raise refusal
 
 
-def walk(uri: str, hidden_folders: bool, starting: str) -> Listing:
+def scan(uri: str, hidden_folders: bool, starting: str) -> Iterator[Entry | Gap]:
     """Each page is retried by itself, since millions of keys take minutes."""
-    entries: list[Entry] = []
-    hidden: dict[str, None] = {}
     token = None
     while True:
         page, token = _page(f"{uri}/{starting}", token, PAGE)
         for entry in page:
             if not hidden_folders and (folder := _HIDDEN_FOLDER.search(entry.uri, len(uri))):
-                hidden[entry.uri[: folder.end()]] = None
+                yield Gap(entry.uri[: folder.end()], is_hidden=True)
             elif not entry.uri.endswith("/"):  # a console's mark for a folder
-                entries.append(entry)
+                yield entry
         if not token:
-            return Listing(entries, passed_over=list(hidden))
+            return
 
 
 def read(uri: str) -> bytes:

@@ -4,10 +4,11 @@ import os
 import stat as modes
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote_from_bytes, unquote_to_bytes
 
-from pipeline.filesystem.metadata import Entry, Listing
+from pipeline.filesystem.metadata import Entry, Gap
 from pipeline.filesystem.ranges import ReadAt
 from pipeline.filesystem.uris import local_uri, shown
 
@@ -20,33 +21,40 @@ def stat(uri: str) -> Entry | None:
     return _entry(uri, found) if modes.S_ISREG(found.st_mode) else None
 
 
-def walk(uri: str, hidden_folders: bool) -> Listing:
-    listing = Listing()
-
-    def visit(folder: str, parents: frozenset[str]) -> None:
+def scan(uri: str, hidden_folders: bool) -> Iterator[Entry | Gap]:
+    def visit(folder: str, parents: frozenset[str]) -> Iterator[Entry | Gap]:
         real = os.path.realpath(folder)
         if real in parents or not os.path.isdir(folder):
             return
         try:
-            children = list(os.scandir(folder))
+            with os.scandir(folder) as children:
+                names = sorted(map(_sorts_as, children))
         except OSError:
-            listing.unreadable.append(local_uri(folder))
+            yield Gap(local_uri(folder), is_hidden=False)
             return
-        for child in children:
+        for name in names:
+            path = os.path.join(folder, os.fsdecode(unquote_to_bytes(name.removesuffix("/"))))
             try:
-                found = child.stat()
+                found = os.stat(path)
             except OSError:
-                listing.unreadable.append(local_uri(child.path))
+                yield Gap(local_uri(path), is_hidden=False)
                 continue
             if modes.S_ISREG(found.st_mode):
-                listing.entries.append(_entry(local_uri(child.path), found))
-            elif modes.S_ISDIR(found.st_mode) and child.name.startswith(".") and not hidden_folders:
-                listing.passed_over.append(local_uri(child.path))
+                yield _entry(local_uri(path), found)
+            elif modes.S_ISDIR(found.st_mode) and name.startswith(".") and not hidden_folders:
+                yield Gap(local_uri(path), is_hidden=True)
             elif modes.S_ISDIR(found.st_mode):
-                visit(child.path, parents | {real})
+                yield from visit(path, parents | {real})
 
-    visit(shown(uri), frozenset())
-    return listing
+    return visit(shown(uri), frozenset())
+
+
+def _sorts_as(child: os.DirEntry[str]) -> str:
+    """Its part of a URI."""
+    name = quote_from_bytes(os.fsencode(child.name))
+    with suppress(OSError):
+        return name + "/" * child.is_dir()
+    return name
 
 
 def open_ranges(uri: str) -> tuple[int, ReadAt]:

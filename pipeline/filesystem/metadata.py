@@ -1,6 +1,6 @@
 """What is known of files without opening them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,8 +11,9 @@ class Entry:
     mark: str  # changes with any edit, even one that keeps size and date: the change time, ETag or generation
 
 
-@dataclass
-class Listing:
-    entries: list[Entry] = field(default_factory=list)
-    unreadable: list[str] = field(default_factory=list)  # URIs that could not be looked into
-    passed_over: list[str] = field(default_factory=list)  # hidden folders
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """What a listing did not look into."""
+
+    uri: str
+    is_hidden: bool  # a hidden folder; any other could not be opened

@@ -49,7 +49,7 @@ def find_named(name: str) -> Model:
     if not ("://" in name or os.path.exists(name) or name.startswith((".", "/", "~"))):
         return Model(name, _PINNED.get(name) or _hub_revision(name))
     uri = filesystem.absolute(name)
-    files = {entry.uri.removeprefix(uri + "/"): entry for entry in filesystem.walk(uri).entries}
+    files = {entry.uri.removeprefix(uri + "/"): entry for entry in filesystem.walk(uri)}
     for kind, names in ((Tagger, tagger.FILES), (Adapter, adapter.FILES)):
         if all(file in files for file in names):
             tuned = kind({file: filesystem.read(f"{uri}/{file}") for file in names})

@@ -1,9 +1,12 @@
 """Opens listed files, small ones in groups on threads and large ones as streams."""
 
 import io
+import marshal
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import BinaryIO, Literal
 
@@ -11,11 +14,15 @@ from pipeline import filesystem
 from pipeline.errors import StorageError
 from pipeline.records import Note, ReadOptions, Record
 from pipeline.sources import read_records
-from pipeline.sources.listing import NOT_FOUND, THREADS, Source
+from pipeline.sources.formats.parquet import row_groups
+from pipeline.sources.listing import NOT_FOUND, THREADS, Source, is_as_listed
+from pipeline.sources.reader import read_row_groups
 
 GROUP_FILES = 500
 GROUP_BYTES = 4 << 20  # a file above this is alone in its group, and streamed
+PIECE_BYTES = 8 << 20  # of a Parquet file, for one task
 HELD_BACK = 10_000  # good records of a file that has rows, in case it turns out to be cut off
+_CHANGED = "it changed while the job was running"
 _REFUSALS = 20  # so many in a row are a fault of the credentials, and not of the files
 
 
@@ -39,17 +46,33 @@ class Reading:
     total: int | None = None  # of the source's records, where its end was reached
     unavailable: bool = False  # the file could not be opened, which says nothing about its content
     notices: tuple[Notice, ...] = ()
+    piece: tuple[int, int] | None = None  # `total` counts only the records of this piece
 
 
-def make_groups(sources: Iterable[Source]) -> Iterator[list[Source]]:
-    group: list[Source] = []
+class Group(list[Source]):
+    """The files of one task. All groups wait in Ray's memory at once, so they are pickled small."""
+
+    def __reduce__(self) -> tuple[Callable[[bytes], list[Source]], tuple[bytes]]:
+        return _unpacked, (zlib.compress(marshal.dumps(list(zip(*self, strict=True))), 4),)
+
+
+def _unpacked(columns: bytes) -> list[Source]:
+    return list(map(Source, *marshal.loads(zlib.decompress(columns))))
+
+
+def make_groups(sources: Iterable[Source]) -> Iterator[Group]:
+    group = Group()
     size = 0
     for source in sources:
         if group and (len(group) == GROUP_FILES or size + source.size > GROUP_BYTES):
             yield group
-            group, size = [], 0
-        group.append(source)
-        size += source.size
+            group, size = Group(), 0
+        if source.size > PIECE_BYTES and source.uri.lower().endswith((".parquet", ".pq")) and not source.copy:
+            pieces = -(-source.size // PIECE_BYTES)
+            yield from (Group([source._replace(piece=(n, pieces))]) for n in range(pieces))
+        else:
+            group.append(source)
+            size += source.size
     if group:
         yield group
 
@@ -74,16 +97,33 @@ def read_group(
                 yield _unopened(source, stream)
                 continue
             with stream:
-                if not source.named and is_ours(stream):
+                is_export = not source.named and is_ours(stream)
+                can_be_split = bool(source.piece) and not is_export and _can_be_split(source, stream, options)
+                if source.piece and not is_as_listed(source):  # or its pieces might be of two versions
+                    yield _spared(source, _CHANGED)
+                elif source.piece and can_be_split:
+                    yield from _read_piece(source, source.piece, stream, options)
+                elif _is_later_piece(source):
+                    continue  # the first stands for the whole file
+                elif is_export:
                     notice = Notice("skipped", source.uri, "an export of recipe-measures")
                     yield Reading(source.uri, None, source.size, total=0, notices=(notice,))
                 else:
                     yield from _read(source, stream, options)
 
 
+def _is_later_piece(source: Source) -> bool:
+    return bool(source.piece and source.piece[0])
+
+
+def _spared(source: Source, why: str, errors: int = 1) -> Reading:
+    size = source.size // source.piece[1] if source.piece else source.size
+    return Reading(source.uri, None, size, notices=(Notice("spared", source.uri, why, errors),))
+
+
 def _unopened(source: Source, why: str) -> Reading:
-    if source.good_before:
-        return Reading(source.uri, None, source.size, notices=(Notice("spared", source.uri, why, 1),))
+    if source.good_before or _is_later_piece(source):
+        return _spared(source, why)
     name = PurePosixPath(filesystem.shown(source.uri)).stem.encode(errors="replace").decode()
     return Reading(source.uri, Record(source.uri, None, name, error=why), source.size, 1, unavailable=True)
 
@@ -110,12 +150,38 @@ def _read(source: Source, stream: BinaryIO, options: ReadOptions) -> Iterator[Re
     elif last_error and (last_error == stop or _ends_in_mid_line(stream, last_error)):
         fault = last_error
     if fault and good < source.good_before:
-        notice = Notice("spared", source.uri, fault, max(errors, 1))
-        yield Reading(source.uri, None, source.size, notices=(notice,))
+        yield _spared(source, fault, max(errors, 1))
     else:
         notices = tuple(Notice(note.kind, note.uri, note.detail) for note in notes)
         yield from held[:-1]
         yield Reading(source.uri, held[-1].record if held else None, source.size, good + errors, notices=notices)
+
+
+def _can_be_split(source: Source, stream: BinaryIO, options: ReadOptions) -> bool:
+    """Only a reading of the whole can tell that a file has one record, or no good one."""
+    is_parquet = stream.read(4) == b"PAR1"
+    stream.seek(0)
+    first = list(islice(read_records(stream, source.uri, options), 64)) if is_parquet else []
+    stream.seek(0)
+    return len(first) > 1 and not all(record.error for record in first)
+
+
+def _read_piece(source: Source, piece: tuple[int, int], stream: BinaryIO, options: ReadOptions) -> Iterator[Reading]:
+    """A piece that does not reach its end leaves its file unfinished, and no earlier row is then removed."""
+
+    def is_overwritten() -> bool:
+        """On a disk, a file can change under an open stream."""
+        return filesystem.is_local(source.uri) and not is_as_listed(source)
+
+    groups, count = row_groups(stream, *piece), 0
+    for count, record in enumerate(read_row_groups(stream, source.uri, options, groups), 1):
+        if record.error and is_overwritten():
+            break
+        if record.error and source.good_before and "read no further" in record.error:
+            yield _spared(source, record.error)
+            return
+        yield Reading(source.uri, record, source.size * count // groups.rows_in_file)
+    yield _spared(source, _CHANGED) if is_overwritten() else Reading(source.uri, total=count, piece=piece)
 
 
 def _ends_in_mid_line(stream: BinaryIO, error: str) -> bool:

@@ -15,7 +15,7 @@ from pipeline.sources import archives, limits, names
 from pipeline.sources.documents import is_other_node, recipes_in, why_not
 from pipeline.sources.entries import Entry, NotRecipes, Unreadable, valid_utf8
 from pipeline.sources.formats.choice import read_text_file
-from pipeline.sources.formats.parquet import read_parquet
+from pipeline.sources.formats.parquet import RowGroups, read_parquet
 from pipeline.sources.scalars import as_builtin
 from pipeline.sources.streams import HEAD_SIZE, Allowance, seekable_copy
 
@@ -37,6 +37,13 @@ def read_records(
     uri = valid_utf8(uri)
     file = _Input(stream, options, note or (lambda _: None))
     return file.read(lambda: stream, uri, names.path_of(uri), named, depth=0)
+
+
+def read_row_groups(stream: BinaryIO, uri: str, options: ReadOptions, groups: RowGroups) -> Iterator[Record]:
+    """Some of a Parquet file's many records, with the keys and ids that a reading of all would give them."""
+    name = names.default_id(names.path_of(uri))
+    entries = _to_the_fault(read_parquet(stream, options, groups), started=True)
+    return (_record(entry, uri, index, f"{name}#{index}") for index, entry in enumerate(entries, groups.first_row))
 
 
 def records_from_value(value: object, uri: str, options: ReadOptions) -> list[Record]:
@@ -179,9 +186,8 @@ def _keyed(entries: Iterable[Entry], uri: str, path: str, must_hold: bool = Fals
         raise Unreadable("the file holds no records")
 
 
-def _to_the_fault(entries: Iterable[Entry]) -> Iterator[Entry]:
+def _to_the_fault(entries: Iterable[Entry], started: bool = False) -> Iterator[Entry]:
     """A fault part-way through a file is one more record. At its start, it is the whole file's."""
-    started = False
     try:
         for entry in entries:
             started = True

@@ -23,25 +23,35 @@ from pipeline.store.schema import CHANGES, Key, key_hashes, keys_of
 
 _JOURNAL = re.compile(r"/_([^/]+)\.\d{9}\.journal$")
 _PLACES_KEY = b"recipe_measures.places"
+_STRETCH = 100  # rows, on average
+_PLACE = CHANGES.names[:-1]
 _UNCOMPARED = ("source_uri", "record", "extractor", "run", *MARKS)
 
 
 def changes_between(old: pa.Table, new: pa.Table) -> pa.Table:
     """`old` are the rows that leave a part, and `new` those that enter it."""
+    if not len(old):
+        return _listed("added", new)
     before: dict[Key, int] = {key: index for index, key in enumerate(keys_of(old))}
     earlier = [before.pop(key, None) for key in keys_of(new)]
     added = [index for index, was in enumerate(earlier) if was is None]
     replacing = [index for index, was in enumerate(earlier) if was is not None]
     differ = differing(take(old, [was for was in earlier if was is not None]), take(new, replacing))
     kinds = [("added", new, added), ("changed", new, [replacing[n] for n in differ]), ("removed", old, before.values())]
-    places = [(kind, take(rows.select(CHANGES.names[:-1]), list(at))) for kind, rows, at in kinds]
-    return pa.concat_tables(
-        pa.table([*rows.columns, pa.array([kind] * len(rows), pa.string())], schema=CHANGES) for kind, rows in places
-    )
+    return pa.concat_tables(_listed(kind, take(rows.select(_PLACE), list(at))) for kind, rows, at in kinds)
 
 
-def take(table: pa.Table, indexes: Sequence[int]) -> pa.Table:
-    return table.take(pa.array(indexes, pa.int64()))
+def _listed(kind: str, rows: pa.Table) -> pa.Table:
+    return pa.table([*rows.select(_PLACE).columns, pa.repeat(kind, len(rows))], schema=CHANGES)
+
+
+def take(table: pa.Table, indexes: Sequence[int] | np.ndarray) -> pa.Table:
+    """Rows mostly stay together as they came, and long stretches need no copy."""
+    at = np.asarray(indexes, np.int64)
+    breaks = np.flatnonzero(np.diff(at) != 1) + 1
+    if len(at) < _STRETCH * (len(breaks) + 1):
+        return table.take(at)
+    return pa.concat_tables(table.slice(stretch[0], len(stretch)) for stretch in np.split(at, breaks))
 
 
 def differing(old: pa.Table, new: pa.Table) -> list[int]:
@@ -93,7 +103,7 @@ def killed_runs(files: Iterable[str]) -> dict[str, list[str]]:
 
 def recover(root: str, guard: Callable[[], None]) -> None:
     """Give each killed run its list of changes and a record. It must come before any part is written."""
-    files = {entry.uri for entry in filesystem.walk(f"{root}/runs").entries}
+    files = {entry.uri for entry in filesystem.walk(f"{root}/runs")}
     for run, journals in killed_runs(files).items():
         if f"{root}/runs/{run}.changes.parquet" not in files:
             _write_list(root, run, journals, guard)
@@ -110,7 +120,7 @@ def _write_list(root: str, run: str, journals: Sequence[str], guard: Callable[[]
         for uri in journals:
             table = pq.read_table(pa.BufferReader(filesystem.read(uri)))
             if uri != journals[-1] or _took_effect(root, uri, json.loads(table.schema.metadata[_PLACES_KEY])):
-                counts.update(table["change"].to_pylist())
+                counts.update({n["values"]: n["counts"] for n in table["change"].value_counts().to_pylist()})
                 yield table
 
     filesystem.write(f"{root}/runs/{run}.changes.parquet", _encode(committed(), CHANGES), scratch=root, guard=guard)
@@ -119,7 +129,7 @@ def _write_list(root: str, run: str, journals: Sequence[str], guard: Callable[[]
 
 def _took_effect(root: str, journal: str, where: dict) -> bool:
     entry = next(filter(None, (filesystem.stat(f"{root}/{place}") for place in where["places"])), None)
-    part: Part | None = describe(entry) if entry else None
+    part: Part | None = describe(entry)[0] if entry else None
     return part.stamp == journal.rpartition("/")[2] if part else where["emptied"]
 
 

@@ -1,6 +1,6 @@
 """The `run` column: a record that is read again as it was keeps the run that it had."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 import pyarrow as pa
 
@@ -16,18 +16,23 @@ class History:
 
     def __init__(self, run: str) -> None:
         self._run = run
-        self._runs: dict[int, str | None] = {}
+        self._runs: dict[str, dict[int, str | None]] = {}  # by source
         self._names: dict[str | None, str | None] = {}  # one copy of each
 
-    def remember(self, rows: pa.Table, comparable: Sequence[bool]) -> None:
-        """A row that was read with other options is not `comparable`: a new --keep changes no record."""
-        for signs, in_full, run in zip(_signs(rows), comparable, rows["run"].to_pylist(), strict=True):
-            self._runs.update(dict.fromkeys(signs[not in_full :: 2], self._names.setdefault(run, run)))
+    def remember(self, rows: pa.Table, sources: Sequence[str], mixed: Container[str]) -> None:
+        """The rows of a `mixed` source were read with other options, and a new --keep changes no record."""
+        for signs, source, run in zip(_signs(rows), sources, rows["run"].to_pylist(), strict=True):
+            known = dict.fromkeys(signs[source in mixed :: 2], self._names.setdefault(run, run))
+            self._runs.setdefault(source, {}).update(known)
 
-    def dated(self, rows: pa.Table) -> pa.Table:
+    def forget(self, source: str) -> None:
+        self._runs.pop(source, None)
+
+    def dated(self, rows: pa.Table, sources: Sequence[str]) -> pa.Table:
         runs: list[str | None] = [self._run] * len(rows)
-        if self._runs:
-            runs = [next((self._runs[s] for s in signs if s in self._runs), self._run) for signs in _signs(rows)]
+        if not self._runs.keys().isdisjoint(sources):
+            pairs = zip(_signs(rows), (self._runs.get(source, {}) for source in sources), strict=True)
+            runs = [next((known[s] for s in signs if s in known), self._run) for signs, known in pairs]
         return rows.set_column(rows.schema.get_field_index("run"), "run", pa.array(runs, pa.string()))
 
 

@@ -55,7 +55,7 @@ def _why_it_must_stay(
         if is_earlier(stream):
             written = _notes(target).read_text().split() if _notes(target).is_file() else []
             return "has been changed since it was written" if written and _digest(target) not in written else None
-    sources = (filesystem.shown(source) for part in parts for source in part.sources if filesystem.is_local(source))
+    sources = (filesystem.shown(uri) for part in parts for uri in part.read_account() if filesystem.is_local(uri))
     if any(os.path.basename(path) == target.name and os.path.realpath(path) == str(target) for path in sources):
         return "is an input of this output"
     return "is not a file that this command wrote" if target.stat().st_size else None

@@ -5,9 +5,9 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
@@ -43,7 +43,12 @@ class Holding(NamedTuple):
     fresh: int  # rows written by that reading
     stale: int  # rows from earlier ones, not yet replaced or removed
     total: int | None  # the source's rows in all parts together, once the reading has reached its end
-    mixed: bool = False  # the stale rows were read with other options than `version` names
+    mixed: int = 0  # whether the stale rows were read with other options than `version` names
+    errors: int = 0  # of all its rows, by their status
+    no_directions: int = 0
+
+
+Account = dict[str, Holding]  # of one part, by source
 
 
 @dataclass(eq=False)
@@ -53,8 +58,6 @@ class Part:
     schema: pa.Schema  # in today's format
     rows: int = 0
     size: int = 0
-    sources: dict[str, Holding] = field(default_factory=dict)
-    failures: dict[str, list[int]] = field(default_factory=dict)  # by source: rows of error, and of no_directions
     redo: str | None = None  # the last --redo that wrote it
     stamp: str | None = None  # names the journal of its last change
     corrected: int = 0  # rows
@@ -68,10 +71,7 @@ class Part:
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
         """In today's format, whichever it was written in. `columns` may name MARKS."""
         wanted = list(columns or self.schema.names)
-        try:
-            table = _opened(self.uri, lambda file: _read(file, wanted))
-        except FileNotFoundError:
-            raise JobError(f"{filesystem.shown(self.uri)} went while it was being read; try again.") from None
+        table = self._open(lambda file: _read(file, wanted))
         if self.awaits_redo and OUTDATED in wanted:
             table = table.set_column(wanted.index(OUTDATED), OUTDATED, pa.array(np.ones(len(table), bool)))
         return table
@@ -79,55 +79,73 @@ class Part:
     def read_marked(self) -> pa.Table:
         return self.read([*self.schema.names, *MARKS])
 
-    def encode(self, marked: pa.Table) -> bytes:
+    def encode(self, marked: pa.Table, account: Account) -> bytes:
         table, sink = marked.drop_columns(list(MARKS)), io.BytesIO()
         table = table.replace_schema_metadata({FORMAT_KEY: FORMAT_VERSION})
         marks = {mark: np.packbits(marked[mark].to_numpy()).tobytes().hex() for mark in (OUTDATED, OWN_ID)}
         uncorrected = [(at, results) for at, results in enumerate(marked[UNCORRECTED].to_pylist()) if results]
-        upkeep = {"name": self.name, "failures": self.count_failures(table), "corrected": len(uncorrected)}
+        sources = {source: holding[:-2] for source, holding in account.items()}
+        failures = {source: h[-2:] for source, h in account.items() if h.errors or h.no_directions}
+        upkeep = {"name": self.name, "failures": failures, "corrected": len(uncorrected)}
         upkeep |= {"redo": self.redo, "stamp": self.stamp}
-        notes = {_SOURCES_KEY: self.sources, _UPKEEP_KEY: upkeep, _MARKS_KEY: marks, _UNCORRECTED_KEY: uncorrected}
+        notes = {_SOURCES_KEY: sources, _UPKEEP_KEY: upkeep, _MARKS_KEY: marks, _UNCORRECTED_KEY: uncorrected}
         with pq.ParquetWriter(sink, table.schema, compression="zstd", write_page_checksum=True) as writer:
             writer.write_table(table)
             # Beside the schema, not in it, so that all files have the same one.
             writer.add_key_value_metadata({_EXTRACTOR_KEY: self.extractor} | {k: _pack(v) for k, v in notes.items()})
         return sink.getvalue()
 
-    def count_failures(self, table: pa.Table) -> dict[str, list[int]]:
-        failed = table.select(["source_uri", "status"]).filter(pc.field("status").isin(["error", "no_directions"]))
-        counts: dict[str, list[int]] = {}
-        for uri, status in zip(*failed.to_pydict().values(), strict=True):
-            counts.setdefault(self.source_of(uri), [0, 0])[status != "error"] += 1
-        return counts
+    def read_account(self) -> Account:
+        """A job has them all in its Holdings."""
+        return self._open(_account)
 
-    def source_of(self, source_uri: str) -> str:
-        """The file that a row came from, whose URI lacks an archive member's `!name`."""
-        while source_uri not in self.sources and "!" in source_uri:
-            source_uri = source_uri.rpartition("!")[0]
-        return source_uri
+    def _open(self, use: Callable[[pq.ParquetFile], T]) -> T:
+        try:
+            return _opened(self.uri, use)
+        except FileNotFoundError:
+            raise JobError(f"{filesystem.shown(self.uri)} went while it was being read; try again.") from None
 
 
-def list_parts(folder: str, to_read: bool = False) -> list[Part]:
+def with_failures(account: Account, table: pa.Table) -> Account:
+    """Counted afresh in all of the part's rows."""
+    failed = table.select(["source_uri", "status"]).filter(pc.field("status").isin(["error", "no_directions"]))
+    counts = {source: [0, 0] for source, holding in account.items() if holding.errors or holding.no_directions}
+    for uri, status in zip(*failed.to_pydict().values(), strict=True):
+        counts.setdefault(source_of(uri, account), [0, 0])[status != "error"] += 1
+    return _counted(account, counts)
+
+
+def _counted(account: Account, failures: Mapping[str, list[int]]) -> Account:
+    known = failures.keys() & account.keys()
+    return account | {source: Holding._make((*account[source][:-2], *failures[source])) for source in known}
+
+
+def source_of(source_uri: str, account: Account) -> str:
+    """The file that a row came from, whose URI lacks an archive member's `!name`."""
+    while source_uri not in account and "!" in source_uri:
+        source_uri = source_uri.rpartition("!")[0]
+    return source_uri
+
+
+def list_parts(folder: str, to_read: bool = False) -> Iterator[tuple[Part, Account]]:
     """Names that start with . or _ are passed over, as Parquet readers do.
 
     A job may replace what it finds, so it takes only names that a job gives.
     """
-    entries = [e for e in filesystem.walk(folder).entries if not e.uri.rpartition("/")[2].startswith((".", "_"))]
+    entries = [e for e in filesystem.walk(folder) if not e.uri.rpartition("/")[2].startswith((".", "_"))]
     for entry in entries:
         if not (entry.uri.endswith(".parquet") if to_read else _NAME.fullmatch(entry.uri.removeprefix(f"{folder}/"))):
             raise JobError(
                 f"{filesystem.shown(entry.uri)} is not a file that recipe-measures put there, and readers would take "
                 "it for part of the table; move it away, or choose another folder."
             )
-    parts = []
     for entry in entries:
         with suppress(FileNotFoundError):  # a running job has just removed its last row
-            parts.append(describe(entry))
-    return parts
+            yield describe(entry)
 
 
-def describe(entry: filesystem.Entry) -> Part:
-    return _opened(entry.uri, lambda file: _describe(entry, file))
+def describe(entry: filesystem.Entry) -> tuple[Part, Account]:
+    return _opened(entry.uri, lambda file: (_describe(entry, file), _account(file)))
 
 
 def _opened(uri: str, use: Callable[[pq.ParquetFile], T], tries: int = 2) -> T:
@@ -155,13 +173,21 @@ def _describe(entry: filesystem.Entry, file: pq.ParquetFile) -> Part:
     version = notes[FORMAT_KEY].decode()
     if version not in ("1", FORMAT_VERSION):
         raise JobError(f"{name} is in format {version}, from a later release; upgrade to use it.")
-    holdings = {uri: Holding(*holding) for uri, holding in _unpack(notes[_SOURCES_KEY]).items()}
     upkeep = _unpack(notes[_UPKEEP_KEY]) if _UPKEEP_KEY in notes else {}
+    upkeep.pop("failures", None)
     if (original := upkeep.pop("name", None)) not in (None, entry.uri.rpartition("/")[2]):
         raise JobError(f"{name} is a copy of {original}, whose rows readers would find twice; move it away.")
     schema = padded_schema(file.schema_arrow) if version == "1" else file.schema_arrow
     extractor, rows = notes[_EXTRACTOR_KEY].decode(), file.metadata.num_rows
-    return Part(entry.uri, extractor, schema, rows, entry.size, holdings, is_format_1=version == "1", **upkeep)
+    return Part(entry.uri, extractor, schema, rows, entry.size, is_format_1=version == "1", **upkeep)
+
+
+def _account(file: pq.ParquetFile) -> Account:
+    notes = file.metadata.metadata
+    account = {uri: Holding(*holding) for uri, holding in _unpack(notes[_SOURCES_KEY]).items()}
+    if _UPKEEP_KEY not in notes:  # format 1
+        return with_failures(account, file.read(["source_uri", "status"], use_threads=False))
+    return _counted(account, _unpack(notes[_UPKEEP_KEY]).get("failures", {}))
 
 
 def _read(file: pq.ParquetFile, wanted: list[str]) -> pa.Table:
@@ -195,7 +221,7 @@ def _looks_made(source_uri: str, record: int | None, id: str) -> bool:
 
 
 def _pack(value: object) -> bytes:
-    return base64.b64encode(zlib.compress(json.dumps(value).encode()))
+    return base64.b64encode(zlib.compress(json.dumps(value).encode(), 1))
 
 
 def _unpack(note: bytes) -> Any:

@@ -1,7 +1,7 @@
 """Finds earlier results by fingerprint, wherever their record has moved since."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,28 +14,53 @@ from pipeline.store import uncorrected
 from pipeline.store.parts import MARKS, OUTDATED, Part
 from pipeline.store.schema import PLACE
 
+# A fingerprint and then the number of its row, so that one array, sorted in place, serves for both.
+_ENTRY = np.dtype([("fingerprint", "S16"), ("row", ">u8")])
+_SORTED_AS = f"S{_ENTRY.itemsize}"
+
+
+def index_of(batches: Iterable[Sequence[str | None]], rows: int) -> np.ndarray:
+    """Of so many rows in all. Those that have no fingerprint are left out."""
+    index, filled, start = np.empty(rows, _ENTRY), 0, 0
+    for batch in batches:
+        at = np.flatnonzero([bool(fingerprint) for fingerprint in batch])
+        entries = index[filled : filled + len(at)]
+        entries["fingerprint"], entries["row"] = _binary(filter(None, batch)), at + start
+        filled, start = filled + len(at), start + len(batch)
+    index = index[:filled].view(_SORTED_AS)
+    index.sort()
+    return index
+
 
 def contains(known: np.ndarray, fingerprints: Sequence[str | None]) -> list[bool]:
-    """`known` is EarlierRows.fingerprints."""
+    """`known` is EarlierRows.fingerprints. As one flat array, it is searched where it lies in a node's object store."""
     if not len(known):
         return [False] * len(fingerprints)
-    wanted = np.array([fingerprint or "?" for fingerprint in fingerprints], "S32")
-    return (known[np.minimum(known.searchsorted(wanted), len(known) - 1)] == wanted).tolist()
+    wanted = _binary(filter(None, fingerprints))
+    found = iter((_nearest(known, wanted)["fingerprint"] == wanted).tolist())
+    return [bool(fingerprint) and next(found) for fingerprint in fingerprints]
 
 
-def _fingerprints(part: Part) -> np.ndarray:
+def _binary(fingerprints: Iterable[str]) -> np.ndarray:
+    return np.frombuffer(bytes.fromhex("".join(fingerprints)), _ENTRY["fingerprint"])
+
+
+def _nearest(index: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    return index[np.minimum(index.searchsorted(wanted.astype(_SORTED_AS)), len(index) - 1)].view(_ENTRY)
+
+
+def _fingerprints(part: Part) -> list[str | None]:
     rows = part.read(["fingerprint", OUTDATED])
-    return pc.if_else(rows[OUTDATED], "", rows["fingerprint"].fill_null("")).to_numpy().astype("S32")
+    return pc.if_else(rows[OUTDATED], None, rows["fingerprint"]).to_pylist()
 
 
 class EarlierRows:
-    """The output as it stood when the run began. In memory it is 40 bytes a row."""
+    """The output as it stood when the run began. In memory it is 24 bytes a row."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self._parts = [part for part in parts if not part.awaits_redo]
         self._starts = np.cumsum([0] + [part.rows for part in self._parts])
-        columns = list(map(_fingerprints, self._parts))
-        self.fingerprints, self._rows = np.unique(np.concatenate([np.array([], "S32"), *columns]), return_index=True)
+        self.fingerprints = index_of(map(_fingerprints, self._parts), self._starts[-1])
         self._copies = tempfile.TemporaryDirectory(prefix="recipe-measures-")
 
     def preserve(self, part: Part) -> None:
@@ -47,7 +72,7 @@ class EarlierRows:
 
     def complete(self, rows: pa.Table) -> pa.Table:
         """Rows that have only their place and fingerprint, with the rest filled in. Corrections are not copied."""
-        at = self._rows[self.fingerprints.searchsorted(rows["fingerprint"].to_numpy().astype("S32"))]
+        at = _nearest(self.fingerprints, _binary(rows["fingerprint"].to_pylist()))["row"].astype(np.int64)
         owners = self._starts.searchsorted(at, side="right") - 1
         pieces = []
         for number in np.unique(owners):

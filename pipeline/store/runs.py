@@ -13,7 +13,7 @@ _TIME = re.compile(r"/_?(\d{8}T\d{6}\.\d{3}Z)-[^/]*$")
 
 def new_run_name(root: str, started: float) -> str:
     """It sorts after every earlier one, even where this machine's clock is behind that of the last job's."""
-    earlier = [found[1] for entry in filesystem.walk(f"{root}/runs").entries if (found := _TIME.search(entry.uri))]
+    earlier = [found[1] for entry in filesystem.walk(f"{root}/runs") if (found := _TIME.search(entry.uri))]
     moment = datetime.fromtimestamp(started, UTC)
     if earlier:
         moment = max(moment, datetime.fromisoformat(max(earlier)) + timedelta(milliseconds=1))

@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 from pipeline import filesystem
 from pipeline.errors import JobError
 from pipeline.store import changes
+from pipeline.store.holdings import Holdings
 from pipeline.store.ledger import Ledger, Redo, read_ledger, write_ledger
-from pipeline.store.parts import MARKS, UNCORRECTED, Part, list_parts
+from pipeline.store.parts import MARKS, UNCORRECTED, Account, Part, list_parts, with_failures
 from pipeline.store.schema import Key, keys_of
 
 
@@ -33,28 +34,31 @@ class Shelf:
         self._ledger = read_ledger(root, folder)
         self.corrections = self._ledger.corrections
         self.redo = _redo_to_do(self._ledger.redo, wanted, redo)
-        found = list_parts(self.folder)
+        self.holdings = Holdings()
+        found = self._list(self.folder)
         self.missing = sorted(set(self._ledger.parts) - {part.name for part in found}) if found else []
         if not self.redo:
             self._refuse_other_extractors(found)
         if guard:
             changes.recover(root, guard)
-        for part in found:
-            if part.is_format_1:
-                self._migrate(part) if guard else _count_failures(part)
-        aside = list_parts(self._aside)
+            for part in found:
+                if part.is_format_1:
+                    self._migrate(part)
+        aside = self._list(self._aside)
         built = {part.name: part for part in aside if self.redo and part.redo == self.redo.name}
         self._abandoned = [part for part in aside if part.name not in built]
         self._in_place = {part.name for part in found}
         self.builds_aside = bool(built) or any(not part.schema.equals(schema) for part in found)
         self.parts = list(({part.name: part for part in found} | built).values())
+        for part in {*found, *aside}.difference(self.parts):
+            self.holdings.note(part, {})
         for part in self.parts:
             if self.redo and part.redo != self.redo.name:
                 part.awaits_redo = True
-                part.sources = {
-                    source: h._replace(fresh=0, stale=h.fresh + h.stale, total=None)
-                    for source, h in part.sources.items()
-                }
+                shares = self.holdings.account(part).items()
+                self.holdings.note(
+                    part, {s: h._replace(fresh=0, stale=h.fresh + h.stale, total=None) for s, h in shares}
+                )
 
     @property
     def would_begin_redo(self) -> bool:
@@ -79,11 +83,19 @@ class Shelf:
         """Give rows that the part holds other results, after this run's commits."""
         self.rewrite(part, set(keys_of(rows)), rows, again=True)
 
-    def rewrite(self, part: Part, leaving: Collection[Key], entering: pa.Table, again: bool = False) -> None:
-        """Write the part with these rows exchanged. Its `sources` already say so.
+    def rewrite(
+        self,
+        part: Part,
+        leaving: Collection[Key],
+        entering: pa.Table,
+        account: Account | None = None,
+        again: bool = False,
+    ) -> None:
+        """Write the part with these rows exchanged, and with the `account` that says so, where that changes.
 
         `again`: this run may have written some of them before.
         """
+        account = self.holdings.account(part) if account is None else account
         self._save_ledger()
         staying, left = self._fitted(part) if part.rows else self.no_rows(), self.no_rows()
         if leaving:
@@ -97,8 +109,9 @@ class Shelf:
         part.uri, part.extractor, part.schema = places[0], self.extractor, self.schema
         part.redo = self.redo.name if self.redo else part.redo
         # The last part stays, so that the folder keeps its schema.
-        if part.sources or len(self.parts) <= 1 or self.builds_aside:
-            self._write(part, table.sort_by([("source_uri", "ascending"), ("record", "ascending")]))
+        if account or len(self.parts) <= 1 or self.builds_aside:
+            order = pc.sort_indices(table, [("source_uri", "ascending"), ("record", "ascending")])
+            self._write(part, changes.take(table, order.to_numpy()), account)
             self.parts += [] if part in self.parts else [part]
             self._in_place.update([] if self.builds_aside else [part.name])
             self._save_ledger()
@@ -117,7 +130,7 @@ class Shelf:
                 self._move_in(part)
         self.redo, self.builds_aside = None, False
         for part in list(self.parts):
-            if not part.sources and len(self.parts) > 1:
+            if not part.rows and not self.holdings.account(part) and len(self.parts) > 1:
                 self._delete(part)
         self._save_ledger()
         filesystem.remove_empty_folder(self._aside)
@@ -126,6 +139,13 @@ class Shelf:
         """For a run that went well. It may have written nothing, and the ledger may yet be wanting."""
         if not self.would_begin_redo:
             self._save_ledger()
+
+    def _list(self, folder: str) -> list[Part]:
+        parts = []
+        for part, account in list_parts(folder):
+            self.holdings.note(part, account)
+            parts.append(part)
+        return parts
 
     def _refuse_other_extractors(self, parts: list[Part]) -> None:
         for part in parts:
@@ -136,14 +156,14 @@ class Shelf:
                 )
 
     def _refuse_rows_that_do_not_fit(self) -> None:
-        for source in (source for part in self.parts for source, held in part.sources.items() if held.stale):
+        for source in (uri for part in self.parts for uri, held in self.holdings.account(part).items() if held.stale):
             raise JobError(
                 f"The new columns wait in {filesystem.shown(self._aside)}, since {filesystem.shown(source)} could "
                 "not be read again; mend it and rerun, or leave it out."
             )
 
     def _migrate(self, part: Part) -> None:
-        self._write(part, part.read_marked())
+        self._write(part, part.read_marked(), self.holdings.account(part))
         part.is_format_1 = False
 
     def _fitted(self, part: Part) -> pa.Table:
@@ -152,10 +172,12 @@ class Shelf:
         fits = {field.name for field in table.schema if field in schema}
         return pa.table([table[f.name] if f.name in fits else pa.nulls(len(table), f.type) for f in schema], schema)
 
-    def _write(self, part: Part, marked: pa.Table) -> None:
-        content = part.encode(marked)
+    def _write(self, part: Part, marked: pa.Table, account: Account) -> None:
+        account = with_failures(account, marked)
+        content = part.encode(marked, account)
         filesystem.write(part.uri, content, scratch=self.root, guard=self._guard)
-        part.rows, part.size, part.failures = len(marked), len(content), part.count_failures(marked)
+        self.holdings.note(part, account)
+        part.rows, part.size = len(marked), len(content)
         part.corrected, part.awaits_redo = len(marked) - marked[UNCORRECTED].null_count, False
 
     def _move_in(self, part: Part) -> None:
@@ -165,6 +187,7 @@ class Shelf:
 
     def _delete(self, part: Part) -> None:
         self.parts.remove(part)
+        self.holdings.note(part, {})
         self._in_place.discard(part.name)
         self._save_ledger()
         self._guard()
@@ -184,10 +207,6 @@ def _redo_to_do(recorded: Redo | None, wanted: Redo, asked: bool) -> Redo | None
     if recorded and recorded.extractor == wanted.extractor and (recorded.inputs == wanted.inputs or not asked):
         return recorded
     return wanted if asked else None
-
-
-def _count_failures(part: Part) -> None:
-    part.failures = part.count_failures(part.read(["source_uri", "status"]))
 
 
 def _forbid() -> None:

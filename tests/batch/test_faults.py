@@ -179,7 +179,7 @@ def test_a_pool_that_cannot_be_scheduled_says_what_it_waits_for(ray_cluster, tmp
 def test_a_node_on_which_the_engine_cannot_start_is_left_out(ray_cluster, tmp_path):
     (tmp_path / "in.txt").write_text("".join(f"Prompt {number}\n" for number in range(40)))
     script = f"""
-import contextlib, os, types, numpy, ray
+import contextlib, os, types, ray
 from pipeline.batch import flow, operators
 from pipeline.cluster import connection, pool
 from pipeline.engines.types import Answer
@@ -188,6 +188,7 @@ from pipeline.model.locate import Model
 from pipeline.runtime.resolve import make_task
 from pipeline.settings import Settings
 from pipeline.sources.listing import list_inputs
+from pipeline.store.reuse import index_of
 from pipeline.tasks.task import digest
 
 class Faulty(operators.Infer):
@@ -206,7 +207,7 @@ class Faulty(operators.Infer):
 
 operators.Infer, settings, model, said = Faulty, Settings("generate"), Model("any"), []
 sources = list(list_inputs(["{tmp_path}/in.txt"]).sources.values())
-known = numpy.sort(numpy.array([digest(f"Prompt {{n}}") for n in range(16)], "S32"))  # these need no engine
+known = index_of([[digest(f"Prompt {{n}}") for n in range(16)]], 16)  # these need no engine
 with connection.connect({ray_cluster.address!r}) as nodes:
     planned = pool.plan_pool(settings.engine_options, (1, 1), nodes)
     task = make_task(settings, model)

@@ -76,13 +76,13 @@ def test_an_object_is_the_same_whether_listed_or_named_and_any_edit_shows(root):
     marks = set()
     for content in (b"Bake 20 minutes.", b"Bake 30 minutes."):
         uri = put(f"{root}/crème a+b%20#?.txt", content)
-        (listed,) = filesystem.walk(root).entries
+        (listed,) = filesystem.walk(root)
         assert listed == filesystem.stat(uri) and filesystem.read(uri) == content
         marks.add(listed.mark)
     assert len(marks) == 2 and filesystem.stat(root) is filesystem.stat(root.rpartition("/")[0]) is None
     for _ in range(2):
         filesystem.delete(uri)
-    assert filesystem.walk(root).entries == []
+    assert filesystem.walk(root) == []
 
 
 def test_small_files_are_read_side_by_side_with_one_request_each(root, gate):
@@ -129,7 +129,7 @@ def test_a_long_listing_goes_on_from_the_page_that_failed_however_late(root, gat
         return fault(503, "SlowDown") if len(gate.seen) in (3, 4) else forward()
 
     gate.rule = slow_and_throttled
-    assert [entry.uri for entry in filesystem.walk(root).entries] == names
+    assert [entry.uri for entry in filesystem.walk(root)] == names
     assert len(gate.seen) == 3 + 2
 
 
@@ -283,7 +283,7 @@ def test_a_live_holder_keeps_its_lease_from_newcomers_and_through_faults(root, g
         for newcomer in [threads.submit(Lease(root, print).__enter__) for _ in range(3)]:
             assert "Another job is writing" in str(newcomer.exception())
         holder.check()
-    assert filesystem.walk(root).entries == []
+    assert filesystem.walk(root) == []
 
 
 def test_a_newcomer_whose_write_is_put_off_gives_way_to_a_rival(root, gate):

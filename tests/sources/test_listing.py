@@ -72,4 +72,4 @@ def test_a_pattern_works_from_a_folder_with_brackets_in_its_name(tmp_path, monke
 
 def test_a_listed_key_that_is_not_utf8_can_still_name_its_error_row(tmp_path):
     (tmp_path / "list").write_bytes("s3://kitchen/crème.json".encode("latin-1"))
-    assert read_list("list") == ["s3://kitchen/cr?me.json"]
+    assert list(read_list("list")) == ["s3://kitchen/cr?me.json"]

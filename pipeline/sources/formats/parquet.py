@@ -1,7 +1,7 @@
 """Parquet, a few rows at a time, and only the columns that are needed."""
 
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from pipeline.records import ReadOptions
 from pipeline.sources import limits
@@ -12,7 +12,23 @@ from pipeline.sources.recipes import entry_of
 _BATCH_ROWS = 64
 
 
-def read_parquet(stream: BinaryIO, options: ReadOptions) -> Iterator[Entry]:
+class RowGroups(NamedTuple):
+    indexes: range
+    first_row: int
+    rows_in_file: int
+
+
+def row_groups(stream: BinaryIO, piece: int, pieces: int) -> RowGroups:
+    """A piece's share of a sound file. The footer alone decides it, so all tasks agree."""
+    import pyarrow.parquet as pq
+
+    footer = pq.read_metadata(stream)
+    rows = [footer.row_group(index).num_rows for index in range(footer.num_row_groups)]
+    start, end = (len(rows) * n // pieces for n in (piece, piece + 1))
+    return RowGroups(range(start, end), sum(rows[:start]), sum(rows))
+
+
+def read_parquet(stream: BinaryIO, options: ReadOptions, only: RowGroups | None = None) -> Iterator[Entry]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -28,8 +44,8 @@ def read_parquet(stream: BinaryIO, options: ReadOptions) -> Iterator[Entry]:
     unused = () if options.wants_text else set(layout.ingredients) - {name for _, name in layout.kept}
     columns = [name for name in layout.columns if name not in unused]
     layout = layout_of(columns, options)
-    row = 0
-    for index in range(file.num_row_groups):
+    row = only.first_row if only else 0
+    for index in only.indexes if only else range(file.num_row_groups):
         group = file.metadata.row_group(index)
         end = row + group.num_rows
         try:
