@@ -11,8 +11,8 @@ import torch
 
 # Layers that models only ever call. Others may have their weights sliced, which this layout does not allow.
 _NAMES = (
-    *("q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj", "input_linear", "output_linear"),
-    *("self.query", "self.key", "self.value", "output.dense", "intermediate.dense"),
+    *("q_proj", "k_proj", "v_proj", "qkv_proj", "o_proj", "gate_proj", "up_proj", "down_proj"),
+    *("input_linear", "output_linear"),
 )
 _USUAL_TOKENS = 128
 
@@ -23,7 +23,7 @@ class _Linear(torch.nn.Linear):
 
 
 def speed_up(model: Any) -> None:
-    """For a float32 model that is whole in the memory of an x86 CPU. It can no longer be trained or saved."""
+    """For a model that is whole in the memory of an x86 CPU. It can no longer be trained or saved."""
     if platform.machine() != "x86_64" or not torch.backends.mkldnn.is_available():
         return
     for name, layer in model.named_modules():

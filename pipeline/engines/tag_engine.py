@@ -9,6 +9,8 @@ import numpy as np
 from pipeline.engines.engine import Engine
 from pipeline.engines.types import Rejected, TagBackend, Window
 
+_OVERFLOWED = Rejected("the model's numbers overflowed")
+
 
 class TagEngine(Engine):
     backend: TagBackend
@@ -25,13 +27,15 @@ class TagEngine(Engine):
         return [answer for batch in answered for answer in batch]
 
     async def _tag(self, batch: list[Window], turn: AbstractAsyncContextManager) -> Sequence[np.ndarray | Rejected]:
-        try:
-            async with turn:
-                found = await self.backend.tag(batch)
-        except Rejected as error:
-            return [error] * len(batch)
+        async with turn:
+            found = await self.backend.tag(batch)
         self.counts.update(prompts=len(batch), prompt_tokens=sum(map(len, batch)))
-        return [rows if np.isfinite(rows).all() else Rejected("the model's numbers overflowed") for rows in found]
+        return [rows if isinstance(rows, Rejected) or _is_finite(rows) else _OVERFLOWED for rows in found]
+
+
+def _is_finite(rows: np.ndarray) -> bool:
+    """Of float16, by the bits of its exponent: numpy's own test takes them one at a time."""
+    return (rows.view(np.uint16) & 0x7FFF).max() < 0x7C00
 
 
 def _batches(windows: Sequence[Window], limit: int) -> Iterator[list[Window]]:

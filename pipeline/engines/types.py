@@ -108,5 +108,5 @@ class TextBackend(Backend, Protocol):
 class TagBackend(Backend, Protocol):
     batch_tokens: int
 
-    async def tag(self, windows: Sequence[Window]) -> list["np.ndarray"]:
-        """For each window, a row of logits a token."""
+    async def tag(self, windows: Sequence[Window]) -> list["np.ndarray | Rejected"]:
+        """For each window, a row of logits a token, in float16."""

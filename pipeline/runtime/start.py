@@ -3,7 +3,9 @@
 import atexit
 import gc
 import os
+import sys
 import time
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -33,13 +35,16 @@ def has_accelerator() -> bool:
 
 def quiet_libraries() -> None:
     """Loading a base under a new head, or with fewer layers, is meant, so its warnings would only alarm."""
-    import transformers
+    from huggingface_hub.utils import disable_progress_bars
 
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    disable_progress_bars()
+    os.environ["TRANSFORMERS_VERBOSITY"] = "error"  # for when it is imported, which takes a second and may not come
+    if transformers := sys.modules.get("transformers"):
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
 
 
-def start_engine(options: EngineOptions, model: Model, sharing: int = 1) -> Engine:
+def start_engine(options: EngineOptions, model: Model, sharing: int = 1, resident: bool = False) -> Engine:
     """`sharing` engines, this one among them, divide the cores of the node."""
     began, threads = time.time(), max(cores() // sharing, 1)
     quiet_libraries()
@@ -48,7 +53,8 @@ def start_engine(options: EngineOptions, model: Model, sharing: int = 1) -> Engi
     has_gpu = options.device != "cpu" and torch.cuda.is_available()
     name = choose_engine(options, has_gpu, find_spec("vllm") is not None)
     try:
-        engine = (_tag_engine if model.tags else _text_engine)(name, fetch(model), options, threads)
+        load = partial(_tag_engine, resident=resident) if model.tags else _text_engine
+        engine = load(name, fetch(model), options, threads)
     except JobError:
         raise
     except Exception as error:
@@ -59,11 +65,11 @@ def start_engine(options: EngineOptions, model: Model, sharing: int = 1) -> Engi
     return engine
 
 
-def _tag_engine(name: str, folder: Path, options: EngineOptions, threads: int) -> Engine:
+def _tag_engine(name: str, folder: Path, options: EngineOptions, threads: int, resident: bool) -> Engine:
     if name == "vllm":
-        from pipeline.engines.vllm_backend import VllmTagger
+        from pipeline.engines.vllm_tagger import VllmTagger
 
-        return TagEngine(VllmTagger(folder, options, threads))
+        return TagEngine(VllmTagger(folder, options, threads, resident))
     from pipeline.engines.torch_tagger import TorchTagger
 
     return TagEngine(TorchTagger(folder, options, threads))
@@ -84,9 +90,11 @@ def start_resident_engine(options: EngineOptions, model: Model, sharing: int) ->
 
     The libraries' objects are hidden from the garbage collector, whose every full pass over them stalls the process.
     """
+    if model.tags:  # between its short sums, threads that spin would keep the cores from the other stages
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     gc.disable()
     try:
-        return start_engine(options, model, sharing)
+        return start_engine(options, model, sharing, resident=True)
     finally:
         gc.freeze()
         gc.enable()

@@ -81,10 +81,11 @@ def test_a_worker_node_is_killed(many, ray_cluster, tmp_path):
     assert undated(rows(tmp_path)) == expected
 
 
-def test_the_vllm_core_and_its_actor_are_killed(vllm, ray_cluster, tmp_path):
+def test_a_rank_of_vllm_and_its_actor_are_killed(vllm, ray_cluster, tmp_path):
     given = recipes(760, steps=1)
     (tmp_path / "in.jsonl").write_text(json_lines(given))
     out, options = tmp_path / "out", ["--engine", "vllm", "--ask-all", "--address", ray_cluster.address]
+    options += ["--tensor-parallel", "2"]  # a single rank runs in the actor itself
     with Tree(*COMMAND, "extract", tmp_path / "in.jsonl", "-o", out, *options) as job:
         job.until(lambda: has_rows(out))
         (actor,) = ray_cluster.tree.members(INFER)

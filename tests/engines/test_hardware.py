@@ -13,7 +13,8 @@ import pytest
 from pipeline.engines import hardware
 from pipeline.engines.hardware import Card, vllm_arguments
 from pipeline.engines.options import EngineOptions
-from pipeline.engines.vllm_backend import VllmBackend, VllmTagger
+from pipeline.engines.vllm_backend import VllmBackend
+from pipeline.engines.vllm_tagger import VllmTagger
 from pipeline.errors import EngineError, UsageError
 from pipeline.model.locate import fetch, find_named
 from pipeline.runtime.resolve import find_model
@@ -38,6 +39,7 @@ CARDS = {
 @pytest.fixture
 def configured(vllm, monkeypatch):
     """Starts a backend as on that card, up to the point where vLLM would start its process."""
+    from vllm import LLMEngine
     from vllm.engine import arg_utils
     from vllm.platforms.interface import DeviceCapability
     from vllm.v1.engine.async_llm import AsyncLLM
@@ -55,7 +57,7 @@ def configured(vllm, monkeypatch):
         with (  # Only our backend, which asks first, is told that this is no CPU.
             patch("vllm.platforms.current_platform.is_cpu", side_effect=chain([False], repeat(True))),
             patch.object(hardware, "find_card", lambda _: card),
-            patch.object(AsyncLLM, "from_engine_args") as started,
+            patch.object(LLMEngine if kind is VllmTagger else AsyncLLM, "from_engine_args") as started,
         ):
             backend = kind(folder, EngineOptions(**options), 1)
         (arguments,), usage = started.call_args.args, started.call_args.kwargs["usage_context"]

@@ -2,22 +2,29 @@
 
 import asyncio
 import os
+import subprocess
+import sys
+import threading
 from unittest.mock import patch
 
 import numpy as np
+import psutil
 import pytest
 import torch
-from transformers import AutoModelForTokenClassification
+from transformers import AutoConfig, AutoModelForTokenClassification
 
 from pipeline.engines.hardware import cpu_has_bf16
+from pipeline.engines.plain_encoder import PlainEncoder
 from pipeline.engines.tag_engine import TagEngine
+from pipeline.engines.tag_thread import ThreadedTagger
 from pipeline.engines.types import Rejected
-from pipeline.model.locate import fetch
+from pipeline.errors import EngineError
 from pipeline.runtime.resolve import make_task
 from pipeline.runtime.runner import Runner
 from pipeline.settings import Settings
 from pipeline.sources.fetch import read_all
 from pipeline.sources.listing import list_inputs
+from tests.support.processes import engine_core
 from tests.support.samples import EXAMPLES
 
 
@@ -37,20 +44,42 @@ def logits(runner, records):
     return windows, runner.wait(runner.engine.answer_all(windows))
 
 
-def test_windows_laid_end_to_end_give_what_each_gives_alone(on_transformers, records):
-    plain = AutoModelForTokenClassification.from_pretrained(fetch(on_transformers.model))
-    windows, found = logits(on_transformers, records)
+def test_a_window_gives_the_same_logits_in_any_company(on_transformers, records):
+    windows, together = logits(on_transformers, records)
     assert len(windows) == len(records)
-    with torch.inference_mode():
-        for window, rows in zip(windows, found, strict=True):
-            assert np.allclose(rows, plain(torch.tensor([window])).logits[0], atol=0.02)
+    for window, rows in zip(windows, together, strict=True):
+        assert np.allclose(rows, on_transformers.wait(on_transformers.engine.answer_all([window]))[0], atol=0.02)
 
 
-def test_vllm_gives_the_rows_that_transformers_gives(vllm, on_transformers, records):
+@pytest.mark.parametrize(("kind", "activation"), [("xlm-roberta", "gelu"), ("roberta", "gelu_new"), ("bert", "relu")])
+def test_the_plain_encoder_gives_what_transformers_gives(tmp_path, kind, activation):
+    shape = {"vocab_size": 64, "hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2}
+    config = AutoConfig.for_model(kind, **shape, num_attention_heads=2, hidden_act=activation, initializer_range=0.3)
+    model, windows = AutoModelForTokenClassification.from_config(config).eval(), [[0, 5, 6, 7, 2], [0, 9, 2]]
+    with torch.no_grad():
+        for weight in model.parameters():
+            weight += torch.randn_like(weight) / 10
+        expected = torch.cat([model(torch.tensor([window])).logits[0] for window in windows])
+    model.save_pretrained(tmp_path)
+    assert torch.allclose(PlainEncoder(tmp_path, "cpu", torch.float32)(windows), expected, atol=1e-4)
+
+
+def test_the_default_engine_starts_without_transformers(on_transformers):
+    code = "import sys, pipeline; pipeline.extract('Bake 5 minutes.'); assert 'transformers' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_vllm_gives_the_rows_that_transformers_gives_until_it_dies(vllm, on_transformers, records):
     with patch.dict(os.environ), Runner(Settings(engine="vllm")) as on_vllm:
         ours, theirs = (np.concatenate(logits(runner, records)[1]) for runner in (on_transformers, on_vllm))
         rows = on_vllm.run(records)
-    if cpu_has_bf16():  # which vLLM then computes in
+        too_long, fitting = on_vllm.wait(on_vllm.engine.answer_all([[5] * 600, [5] * 6]))
+        engine_core(psutil.Process()).kill()
+        with pytest.raises(EngineError, match="engine died"):
+            on_vllm.run(records)
+        assert on_vllm.engine.backend.dead
+    assert isinstance(too_long, Rejected) and len(fitting) == 6
+    if cpu_has_bf16():  # which both then compute in
         assert np.abs(ours - theirs).mean() < 0.1
     else:
         assert np.allclose(ours, theirs, atol=0.02)
@@ -58,15 +87,37 @@ def test_vllm_gives_the_rows_that_transformers_gives(vllm, on_transformers, reco
     assert any(m["action"] and m["heat"] is not None for found in rows["measures"].to_pylist() for m in found)
 
 
-class Faulty:
-    batch_tokens, capacity = 2, 1
+class Held(ThreadedTagger):
+    """Gives each token's id as its logit, once it is let go."""
 
-    async def tag(self, windows):
-        if windows == [[1, 1]]:
-            raise Rejected("too long")
-        return [np.full((2, 1), np.inf if window == [2, 2] else 0) for window in windows]
+    batch_tokens = 4
+
+    def __init__(self):
+        super().__init__(torch.get_num_threads(), on_cpu=False)
+        self.passes, self.begun, self.let_go = [], threading.Event(), threading.Event()
+
+    def _encode(self, windows):
+        self.begun.set()
+        self.let_go.wait()
+        self.passes.append(windows)
+        return [np.float16(window)[:, None] if window != [0] else Rejected("refused") for window in windows]
 
 
 def test_a_refused_or_overflowed_window_costs_only_itself():
-    answers = asyncio.run(TagEngine(Faulty()).answer_all([[1, 1], [2, 2], [3, 3]]))
-    assert [isinstance(answer, Rejected) for answer in answers] == [True, True, False]
+    (backend := Held()).let_go.set()
+    answers = asyncio.run(TagEngine(backend).answer_all([[0], [-np.inf], [np.nan], [-65504]]))
+    assert [isinstance(answer, Rejected) for answer in answers] == [True, True, True, False]
+
+
+def test_small_calls_go_past_a_large_one_and_share_a_pass():
+    async def call(engine):
+        large = asyncio.ensure_future(engine.answer_all([[9] * 4] * 10))
+        await asyncio.to_thread(engine.backend.begun.wait)
+        small = asyncio.gather(engine.answer_all([[1, 2]]), engine.answer_all([[3]]))
+        await asyncio.sleep(0.1)
+        engine.backend.let_go.set()
+        return await small, await large
+
+    small, large = asyncio.run(call(TagEngine(backend := Held())))
+    assert [rows.tolist() for (rows,) in small] == [[[1], [2]], [[3]]] and len(large) == 10
+    assert backend.passes.index([[1, 2], [3]]) == backend.capacity

@@ -26,7 +26,7 @@ def test_a_deployed_vllm_endpoint_agrees_with_the_batch_job_and_outlives_its_eng
     (tmp_path / "in.jsonl").write_text(json_lines(given))
     config = yaml.safe_load((ROOT / "deploy/serve.yaml").read_text())
     config["http_options"]["port"] = port
-    config["applications"][0]["args"] = {"engine": "vllm"}
+    config["applications"][0]["args"] = {"engine": "vllm", "tensor_parallel": 2}  # ranks can be killed
     (tmp_path / "serve.yaml").write_text(yaml.safe_dump(config))
     client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=240, headers={"Authorization": "Bearer sesame"})
 
