@@ -56,6 +56,7 @@ class Parcel:
     carried: pa.RecordBatch | None = None  # the columns of a user's Dataset, a row for each item
     name: str = ""  # the same each time that these records are read
     began: float = field(default_factory=time.time)  # when reading began or, if later, an engine was ready
+    selected: float = 0.0  # when selecting began
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:
@@ -112,6 +113,7 @@ def read(group: Sequence[Source], task: Task, options: ReadOptions, size: int) -
 
 def select(parcel: Parcel, task: Task, known: np.ndarray) -> list[Any]:
     """The parcel's prompts."""
+    parcel.selected = time.time()
     with parcel.timed("select"):
         parcel.delivery.known = reuse.contains(known, [item.fingerprint for item in parcel.items])
         for item, is_known in zip(parcel.items, parcel.delivery.known, strict=True):
@@ -129,6 +131,7 @@ async def infer(prompts: Sequence[Any], engine: Engine, worker: Worker, ready: f
 def parse(parcel: Parcel, task: Task, reply: Reply | None) -> Parcel:
     if reply:
         parcel.counts.update(reply.counts)
+        parcel.counts["select_ahead_ms"] = parcel.counts["select_ms"] if parcel.selected < reply.ready else 0
         parcel.worker, parcel.began = reply.worker, reply.ready
     with parcel.timed("parse"):
         rows = stages.parse(task, parcel.items, reply.answers if reply else (), parcel.counts)

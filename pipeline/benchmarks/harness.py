@@ -5,9 +5,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ import psutil
 
 from pipeline.errors import JobError
 from pipeline.records import Record
+from pipeline.runtime.start import cores
 
 COMMAND = [sys.executable, "-m", "pipeline"]
 _SAMPLE_SECONDS = 2
@@ -39,6 +41,11 @@ class Result:
 
 def as_json(record: Record) -> dict[str, Any]:
     return {"id": record.id, "title": record.title, "language": record.language, "directions": record.steps}
+
+
+def distinct(records: Sequence[Record], count: int) -> Iterator[Record]:
+    """As often over as it takes. The titles differ, so that no fingerprint repeats."""
+    return (replace(record, title=f"{record.title} {n}") for n, record in enumerate(islice(cycle(records), count)))
 
 
 def write_files(records: Iterable[Record], folder: Path) -> Path:
@@ -68,13 +75,17 @@ def watch(command: Sequence[object]) -> tuple[float, int]:
 
 def run_extract(source: Path, out: Path, *options: str) -> Result:
     seconds, peak = watch([*COMMAND, "extract", source, "-o", out, *options])
-    record = json.loads(max(out.glob("runs/*.json")).read_text())
+    record = last_run(out)
     counts, stages, tokens = record["counts"], record["seconds"], record["tokens"]
     engines = ", ".join(sorted({worker["engine"] for worker in record["workers"].values()}))
-    # A small input is read and selected while the engine starts. That is work all the same, so it is added back.
-    working = stages["working"] + (stages["read"] + stages["select"] if engines else 0)
+    # What was read and selected while the engine started is work all the same. It is added back, as all cores' work.
+    working = stages["working"] + ((stages["read"] + stages["select_ahead"]) / cores() if engines else 0)
     asked = counts.get("steps_read", 0) / max(counts.get("steps", 0), 1)
     return Result(counts["records"], working, seconds, tokens["prompt"], tokens["generated"], peak, engines, asked)
+
+
+def last_run(out: Path) -> dict[str, Any]:
+    return json.loads(max(out.glob("runs/*.json")).read_text())
 
 
 def print_row(*cells: object) -> None:

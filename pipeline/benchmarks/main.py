@@ -6,12 +6,12 @@ import random
 import tempfile
 from pathlib import Path
 
-from pipeline.benchmarks import filling, reporting, scale, serving, speed
+from pipeline.benchmarks import filling, host, reporting, scale, serving, speed
 from pipeline.errors import UsageError
 from pipeline.runtime import start
 from pipeline.tuning.labels import read_labels, read_texts
 
-_COUNTS = {"speed": 500, "scale": 10_000, "serve": 1000, "report": 1_000_000}
+_COUNTS = {"speed": 5000, "host": 20_000, "scale": 10_000, "serve": 1000, "report": 1_000_000}
 
 
 def run() -> None:
@@ -21,8 +21,8 @@ def run() -> None:
     add("--suite", choices=(*_COUNTS, "fill"), default="speed")
     add("--count", type=int, help=f"recipes to use (default: {', '.join(f'{n} for {s}' for s, n in _COUNTS.items())})")
     add("--labels", type=Path, metavar="LABELS.jsonl", help="labelled recipes, which join the sample and give F1")
-    add("--no-baseline", action="store_true", help="leave out the script, which takes most of the time")
-    add("--rounds", type=int, default=3, help="times that extract and the bare engine take turns (default: 3)")
+    add("--no-baseline", action="store_true", help="leave out the script")
+    add("--rounds", type=int, default=2, help="times that extract and the bare engine take turns (default: 2)")
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be 1 or more")
@@ -42,5 +42,5 @@ def run() -> None:
         if arguments.suite == "speed":
             speed.run(records[:count], labelled, Path(folder), not arguments.no_baseline, arguments.rounds)
         else:
-            suites = {"scale": scale.run, "serve": serving.run, "report": reporting.run}
+            suites = {"host": host.run, "scale": scale.run, "serve": serving.run, "report": reporting.run}
             suites[arguments.suite](records, count, Path(folder))

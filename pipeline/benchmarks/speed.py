@@ -1,6 +1,7 @@
 """extract beside the script that it replaces, and beside its own bare engine."""
 
 import json
+import os
 import statistics
 import sys
 from collections import Counter, defaultdict
@@ -14,12 +15,14 @@ from pipeline.benchmarks.harness import Result, print_heading, print_row, run_ex
 from pipeline.model.locate import fetch, find_named
 from pipeline.records import Record
 from pipeline.runtime.resolve import find_model
+from pipeline.runtime.start import cores
 from pipeline.settings import GENERAL_MODEL, Settings
 from pipeline.store.export import read_output
 from pipeline.tuning.labels import Labelled
 from pipeline.tuning.scoring import score
 
 Value = tuple[str, int | None, int | None, str | None]
+_FOR_THE_SCRIPT = 200  # recipes, which take it as long as thousands take extract
 
 
 def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, baseline: bool, rounds: int = 1) -> None:
@@ -52,33 +55,37 @@ def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, b
         found = [row["measures"] for row in rows[: len(labelled)]]
         report(name, result, [list(map(_value, each)) for each in found], score(labelled, found)["all"]["full"])
 
-    def bare(name: str, *script_model: str) -> None:
-        seconds, peak = watch(
-            [sys.executable, "-m", "pipeline.benchmarks.bare", source, folder / "bare", *script_model]
-        )
+    def bare(name: str, kind: str, given: Path, option: object) -> None:
+        seconds, peak = watch([sys.executable, "-m", "pipeline.benchmarks.bare", kind, given, folder / "bare", option])
         found = json.loads((folder / "bare").read_text())
         tokens = found.get("prompt_tokens", 0), found.get("generated_tokens", 0)
         values = list(map(_values_in, found["texts"][: len(labelled)]))
-        report(name, Result(len(records), found["working"], seconds, *tokens, peak, found["engine"]), values)
+        report(name, Result(len(os.listdir(given)), found["working"], seconds, *tokens, peak, found["engine"]), values)
 
-    for _ in range(rounds):  # these two are close, and a machine's speed drifts by more than they differ
+    for _ in range(rounds):  # these are close, and a machine's speed drifts by more than they differ
         extract("extract", "--engine", "vllm")
-        bare("bare engine")
+        on_gpu = "GPU" in results["extract"][0].engine
+        bare("bare engine", "tagger", source, 1)
+        if not on_gpu and cores() > 1:  # one engine's Python leaves the other cores idle
+            bare("two bare engines", "tagger", source, 2)
     extract("extract --ask-all", "--engine", "vllm", "--ask-all")
-    if "GPU" in results["extract"][0].engine:
+    if on_gpu:
         extract("extract --quantization none", "--engine", "vllm", "--quantization", "none")
     else:
+        extract("extract --workers 2", "--engine", "vllm", "--workers", "2")
         extract("extract, the default on a CPU")
-    scripts = {f"the script, {name}": name for name in [GENERAL_MODEL] if baseline}
-    for label, name in scripts.items():
-        fetch(find_named(name))
-        bare(label, name)
-    print(f"\n{len(records)} recipes, {len(labelled)} of them labelled. Start-up aside, by each line's median:")
+    script, few = f"the script, {GENERAL_MODEL}", records[: max(len(labelled), _FOR_THE_SCRIPT)]
+    if baseline:
+        fetch(find_named(GENERAL_MODEL))
+        bare(script, "script", write_files(few, folder / "few"), GENERAL_MODEL)
+    print(f"\n{len(records):,} recipes, {len(labelled)} of them labelled. Start-up aside, by each line's median:")
     rates = {name: statistics.median(result.rate for result in runs) for name, runs in results.items()}
-    print(f"- extract runs at {rates['extract'] / rates['bare engine']:.0%} of the bare engine.")
-    for label in scripts:
-        default, asking_all = (rates[name] / rates[label] for name in ("extract", "extract --ask-all"))
-        print(f"- extract is {default:.1f} times {label}; with --ask-all, {asking_all:.1f} times.")
+    for name in (name for name in rates if "bare" in name):
+        print(f"- extract runs at {rates['extract'] / rates[name]:.0%} of the {name}.")
+    if baseline:
+        default, asking_all = (rates[name] / rates[script] for name in ("extract", "extract --ask-all"))
+        print(f"- extract is {default:.1f} times {script}; with --ask-all, {asking_all:.1f} times.")
+        print(f"- The script had the first {len(few)} recipes, and the wait for its slowest tenth is not counted.")
 
 
 def _value(measure: dict[str, Any]) -> Value:

@@ -99,7 +99,8 @@ def tagging_arguments(on_cpu: bool) -> dict[str, Any]:
     """For the pooling runner, which is sent token ids. Its own limits for one step would leave a card idle."""
     sequences, tokens = (128, 2048) if on_cpu else (1024, 65536)
     limits = {"max_model_len": 512, "max_num_seqs": sequences, "max_num_batched_tokens": tokens}
-    return {"runner": "pooling", "skip_tokenizer_init": True} | limits
+    head = {"hf_overrides": {"head_dtype": "model"}} if on_cpu else {}  # in float32 it is a twentieth of the work
+    return {"runner": "pooling", "skip_tokenizer_init": True} | limits | head
 
 
 def describe(arguments: dict[str, Any], card: Card | None) -> str:
