@@ -1,21 +1,23 @@
-"""Starts vLLM, for a backend that tags or for one that writes."""
+"""What the backends on vLLM share: its start, a tagger's requests, and the words for its faults."""
 
 import itertools
 import os
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from pipeline.engines import hardware
 from pipeline.engines.options import EngineOptions
-from pipeline.engines.types import Rejected
+from pipeline.engines.types import Rejected, Window
 from pipeline.engines.vllm_log import ErrorLog
 from pipeline.errors import EngineError
 
 _SET_BY_THE_USER = frozenset(os.environ)  # as against what an earlier engine of this process set
 
 
-class Vllm:
+class Vllm(ABC):
     """An engine that suits this worker's card."""
 
     def __init__(self, folder: Path, options: EngineOptions, threads: int) -> None:
@@ -35,8 +37,10 @@ class Vllm:
         self._ids = map(str, itertools.count())
         self.description = hardware.describe(self._arguments, card)
 
-    def _start(self, make: Callable[..., Any], **arguments: Any) -> None:
-        """`make` is an engine's `from_engine_args`."""
+    @abstractmethod
+    def _from_engine_args(self, wanted: Any, usage_context: Any) -> Any: ...
+
+    def _start(self, **arguments: Any) -> None:
         from vllm import AsyncEngineArgs
         from vllm.config.logging import LoggingConfig
         from vllm.usage.usage_lib import UsageContext
@@ -47,7 +51,7 @@ class Vllm:
         wanted = AsyncEngineArgs(**self._arguments | arguments, logging_config=logging, use_tqdm_on_load=False)
         try:
             # Only with a usage context does vLLM size its batches by the card.
-            self._llm = make(wanted, usage_context=UsageContext.LLM_CLASS)
+            self._llm = self._from_engine_args(wanted, UsageContext.LLM_CLASS)
         except Exception as error:
             cause = self._log.cause()
             self._log.close()
@@ -57,6 +61,16 @@ class Vllm:
 
     def _death(self, otherwise: str) -> EngineError:
         return EngineError(f"The vLLM engine died: {(self._log.cause() or otherwise)[:400]}")
+
+
+def tagging_request(window: Window) -> tuple[dict[str, Any], Any]:
+    from vllm import PoolingParams
+
+    return {"type": "token", "prompt_token_ids": window}, PoolingParams(task="token_classify", use_activation=False)
+
+
+def logits(result: Any) -> np.ndarray | Rejected:
+    return refusal(result.error.message) if result.error else result.outputs.data.half().numpy()
 
 
 def refusal(error: object) -> Rejected:

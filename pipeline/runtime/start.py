@@ -67,9 +67,10 @@ def start_engine(options: EngineOptions, model: Model, sharing: int = 1, residen
 
 def _tag_engine(name: str, folder: Path, options: EngineOptions, threads: int, resident: bool) -> Engine:
     if name == "vllm":
-        from pipeline.engines.vllm_tagger import VllmTagger
+        from pipeline.engines.vllm_backend import VllmTagger
+        from pipeline.engines.vllm_resident import ResidentTagger
 
-        return TagEngine(VllmTagger(folder, options, threads, resident))
+        return TagEngine((ResidentTagger if resident else VllmTagger)(folder, options, threads))
     from pipeline.engines.torch_tagger import TorchTagger
 
     return TagEngine(TorchTagger(folder, options, threads))

@@ -13,8 +13,8 @@ import pytest
 from pipeline.engines import hardware
 from pipeline.engines.hardware import Card, vllm_arguments
 from pipeline.engines.options import EngineOptions
-from pipeline.engines.vllm_backend import VllmBackend
-from pipeline.engines.vllm_tagger import VllmTagger
+from pipeline.engines.vllm_backend import VllmBackend, VllmTagger
+from pipeline.engines.vllm_resident import ResidentTagger
 from pipeline.errors import EngineError, UsageError
 from pipeline.model.locate import fetch, find_named
 from pipeline.runtime.resolve import find_model
@@ -53,11 +53,11 @@ def configured(vllm, monkeypatch):
             get_device_total_memory=lambda: card.total,
             get_device_capability=lambda: DeviceCapability(*card.capability),
         )
-        folder = fetch(find_model(Settings()) if kind is VllmTagger else find_named(SMALL_MODEL))
+        folder = fetch(find_model(Settings()) if kind is not VllmBackend else find_named(SMALL_MODEL))
         with (  # Only our backend, which asks first, is told that this is no CPU.
             patch("vllm.platforms.current_platform.is_cpu", side_effect=chain([False], repeat(True))),
             patch.object(hardware, "find_card", lambda _: card),
-            patch.object(LLMEngine if kind is VllmTagger else AsyncLLM, "from_engine_args") as started,
+            patch.object(LLMEngine if kind is ResidentTagger else AsyncLLM, "from_engine_args") as started,
         ):
             backend = kind(folder, EngineOptions(**options), 1)
         (arguments,), usage = started.call_args.args, started.call_args.kwargs["usage_context"]
@@ -73,7 +73,7 @@ def configured(vllm, monkeypatch):
         yield start
 
 
-@pytest.mark.parametrize(("kind", "runner"), [(VllmTagger, "pooling"), (VllmBackend, "generate")])
+@pytest.mark.parametrize(("kind", "runner"), [(ResidentTagger, "pooling"), (VllmBackend, "generate")])
 @pytest.mark.parametrize(
     ("card", "dtype", "precision", "limits"),
     [

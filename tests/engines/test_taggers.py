@@ -1,10 +1,12 @@
 """The shipped tagger on both real engines, which must give the same answers."""
 
 import asyncio
+import multiprocessing
 import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import ProcessPoolExecutor
 from unittest.mock import patch
 
 import numpy as np
@@ -14,13 +16,15 @@ import torch
 from transformers import AutoConfig, AutoModelForTokenClassification
 
 from pipeline.engines.hardware import cpu_has_bf16
+from pipeline.engines.options import EngineOptions
 from pipeline.engines.plain_encoder import PlainEncoder
 from pipeline.engines.tag_engine import TagEngine
 from pipeline.engines.tag_thread import ThreadedTagger
 from pipeline.engines.types import Rejected
 from pipeline.errors import EngineError
-from pipeline.runtime.resolve import make_task
+from pipeline.runtime.resolve import find_model, make_task
 from pipeline.runtime.runner import Runner
+from pipeline.runtime.start import start_resident_engine
 from pipeline.settings import Settings
 from pipeline.sources.fetch import read_all
 from pipeline.sources.listing import list_inputs
@@ -69,15 +73,11 @@ def test_the_default_engine_starts_without_transformers(on_transformers):
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_vllm_gives_the_rows_that_transformers_gives_until_it_dies(vllm, on_transformers, records):
+def test_vllm_gives_the_rows_that_transformers_gives(vllm, on_transformers, records):
     with patch.dict(os.environ), Runner(Settings(engine="vllm")) as on_vllm:
         ours, theirs = (np.concatenate(logits(runner, records)[1]) for runner in (on_transformers, on_vllm))
         rows = on_vllm.run(records)
         too_long, fitting = on_vllm.wait(on_vllm.engine.answer_all([[5] * 600, [5] * 6]))
-        engine_core(psutil.Process()).kill()
-        with pytest.raises(EngineError, match="engine died"):
-            on_vllm.run(records)
-        assert on_vllm.engine.backend.dead
     assert isinstance(too_long, Rejected) and len(fitting) == 6
     if cpu_has_bf16():  # which both then compute in
         assert np.abs(ours - theirs).mean() < 0.1
@@ -85,6 +85,24 @@ def test_vllm_gives_the_rows_that_transformers_gives_until_it_dies(vllm, on_tran
         assert np.allclose(ours, theirs, atol=0.02)
         assert rows.equals(on_transformers.run(records))
     assert any(m["action"] and m["heat"] is not None for found in rows["measures"].to_pylist() for m in found)
+
+
+def test_a_resident_vllm_refuses_one_window_alone_and_knows_when_it_has_died(vllm, on_transformers, records):
+    windows, expected = logits(on_transformers, records)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as worker:  # it changes its process for good
+        (too_long, *found), death, dead = worker.submit(in_a_worker, [[5] * 600, *windows]).result()
+    assert "longer than" in str(too_long) and np.abs(np.concatenate(found) - np.concatenate(expected)).mean() < 0.1
+    assert "engine died" in death and dead
+
+
+def in_a_worker(windows):
+    engine = start_resident_engine(EngineOptions("vllm"), find_model(Settings()), 1)
+    found = asyncio.run(engine.answer_all(windows))
+    assert not engine.backend.dead and not engine_core(psutil.Process())
+    with pytest.raises(EngineError) as death:
+        asyncio.run(engine.answer_all([[10**7]]))  # past the vocabulary, which fails within the model
+    engine.backend.close()
+    return found, str(death.value), engine.backend.dead
 
 
 class Held(ThreadedTagger):
