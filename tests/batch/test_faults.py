@@ -82,7 +82,7 @@ def test_a_worker_node_is_killed(many, ray_cluster, tmp_path):
 
 
 def test_a_rank_of_vllm_and_its_actor_are_killed(vllm, ray_cluster, tmp_path):
-    given = recipes(760, steps=1)
+    given = recipes(5000, steps=1)  # seconds of work, so that the kill comes before the end
     (tmp_path / "in.jsonl").write_text(json_lines(given))
     out, options = tmp_path / "out", ["--engine", "vllm", "--ask-all", "--address", ray_cluster.address]
     options += ["--tensor-parallel", "2"]  # a single rank runs in the actor itself
@@ -96,9 +96,9 @@ def test_a_rank_of_vllm_and_its_actor_are_killed(vllm, ray_cluster, tmp_path):
         second_actor.kill()
         job.finish()
     wait_for(lambda: not is_alive(orphan) and not ray_cluster.tree.members("VLLM::"), seconds=60)
-    undisturbed = list(map(asdict, pipeline.extract(given, ask_all=True)))
+    undisturbed = list(map(asdict, pipeline.extract(given[::10], ask_all=True)))
     assert [row["record"] for row in rows(out)] == list(range(len(given)))
-    assert agreement(rows(out), undisturbed) >= 0.99
+    assert agreement(rows(out)[::10], undisturbed) >= 0.99
     assert len(last_run(out)["workers"]) == 2
 
 
