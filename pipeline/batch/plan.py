@@ -37,8 +37,8 @@ def files_to_read(inputs: Inputs, output: Output, options: ReadOptions) -> Sourc
             named = source.named or bool(good and any(_was_named(share.version) for share in held.values()))
             version = source.version and f"{source.version}{_NAMED * named}/{reading}"
             if not held.is_current(version):
-                history = {"failed_before": held.has_failed, "good_before": good, "errors_before": before.errors}
-                yield source.uri, source._replace(version=version, named=named, **history)
+                history = source._replace(failed_before=held.has_failed, good_before=good, errors_before=before.errors)
+                yield source.uri, history._replace(version=version, named=named)
 
     return Sources(todo())
 

@@ -5,6 +5,7 @@ The bucket is made up, and the workers' parcels are cut from the rows of a real 
 
 import hashlib
 import json
+import pickle
 import sys
 import threading
 import time
@@ -65,12 +66,11 @@ class Workers:
         self.own = 0.0  # seconds of CPU time, which are not the driver's
 
     def run_flow(self, sources: Iterable[Source], known: Any, *_: object) -> Iterator[Parcel]:
-        groups = [operators.pack(group) for group in make_groups(sources)]
-        stored = [pa.BufferOutputStream() for _ in groups]  # the copies in Ray's object store
-        for sink, group in zip(stored, groups, strict=True):
-            sink.write(group["parcel"][0][0].as_buffer())
-        held = [sink.getvalue() for sink in stored], known.copy()
-        blocks = self._blocks(groups)
+        groups = [pickle.dumps(group) for group in make_groups(sources)]
+        # Ray copies both into its object store, and the first groups are then let go.
+        stored, shared = [bytearray(group) for group in groups], known.copy()
+        del groups
+        blocks = self._blocks(stored)
         while True:
             before = time.thread_time()
             block = next(blocks, None)
@@ -78,11 +78,10 @@ class Workers:
             if block is None:
                 break
             yield from operators.unpack(block)
-        del held
+        del shared
 
-    def _blocks(self, groups: list[pa.Table]) -> Iterator[pa.Table]:
-        for block in groups:
-            (group,) = operators.unpack(block)
+    def _blocks(self, groups: list[bytearray]) -> Iterator[pa.Table]:
+        for group in map(pickle.loads, groups):
             versions = {source.uri: source.version for source in group}
             keys = [(source.uri, record) for source in group for record in range(self._rows_a_file)]
             for at in range(0, len(keys), PARCEL):

@@ -1,14 +1,15 @@
 """Which parts hold which sources: the parts' footers, gathered so that they can be asked by source."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from pipeline.scratch import Scratch
 from pipeline.store.parts import Account, Holding, Part
 
 _FIELDS = ", ".join(Holding._fields)
-_AT_ONCE = 500
+_ROW = f"(?, ?{', ?' * len(Holding._fields)})"
+_AT_ONCE, _ROWS_AT_ONCE = 500, 90  # an older SQLite takes 999 values in a statement
 
 
 class Tally(NamedTuple):
@@ -90,7 +91,9 @@ class Holdings:
         gone = ((source, number) for source in before if source not in account)
         self._table.each("DELETE FROM shares WHERE source = ? AND part = ?", gone)
         new = sorted((source, number, *share) for source, share in account.items() if share != before.get(source))
-        self._table.each(f"REPLACE INTO shares VALUES (?, ?{', ?' * len(Holding._fields)})", new)
+        # Python lets go of its interpreter for each statement, and must then wait for Ray's threads to give it back.
+        for some in (new[at : at + _ROWS_AT_ONCE] for at in range(0, len(new), _ROWS_AT_ONCE)):
+            self._table.ask(f"REPLACE INTO shares VALUES {', '.join([_ROW] * len(some))}", *chain.from_iterable(some))
 
     def _select(self, columns: str, sources: Iterable[str]) -> Iterator[tuple]:
         sources = iter(sources)
