@@ -1,5 +1,6 @@
 """From arguments to settings, then one call."""
 
+import atexit
 import os
 import signal
 import sys
@@ -9,6 +10,21 @@ from dataclasses import fields
 from pipeline.cli.arguments import build_parser
 from pipeline.errors import JobError
 from pipeline.settings import Settings
+
+
+def command() -> int:
+    """`main`, for a process that ends with it. After a success, Python need not spend seconds on taking torch apart."""
+    status = None
+
+    @atexit.register  # first, so that it runs after all others
+    def leave() -> None:
+        if status == 0:
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(0)
+
+    status = main()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:
