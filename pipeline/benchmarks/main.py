@@ -6,12 +6,12 @@ import random
 import tempfile
 from pathlib import Path
 
-from pipeline.benchmarks import filling, host, reporting, scale, serving, speed
+from pipeline.benchmarks import filling, host, reporting, scale, serving, speed, startup
 from pipeline.errors import UsageError
 from pipeline.runtime import start
 from pipeline.tuning.labels import read_labels, read_texts
 
-_COUNTS = {"speed": 5000, "host": 20_000, "scale": 10_000, "serve": 1000, "report": 1_000_000}
+_COUNTS = {"speed": 5000, "host": 20_000, "scale": 10_000, "serve": 1000, "report": 1_000_000, "startup": 5}
 
 
 def run() -> None:
@@ -42,5 +42,5 @@ def run() -> None:
         if arguments.suite == "speed":
             speed.run(records[:count], labelled, Path(folder), not arguments.no_baseline, arguments.rounds)
         else:
-            suites = {"host": host.run, "scale": scale.run, "serve": serving.run, "report": reporting.run}
-            suites[arguments.suite](records, count, Path(folder))
+            suites = {"host": host, "scale": scale, "serve": serving, "report": reporting, "startup": startup}
+            suites[arguments.suite].run(records, count, Path(folder))
