@@ -8,11 +8,13 @@ records on without opening them.
 """
 
 import asyncio
+import gc
 import os
 import pickle
 import tempfile
 import time
 from collections.abc import AsyncIterator, Container, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -70,10 +72,25 @@ def read(block: pa.Table, task: Task, options: ReadOptions, size: int, done: Con
         yield from (pack(parcel) for parcel in parcels.read(group, task, options, size) if parcel.name not in done)
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A parcel's objects all go when it is packed. Until then, they would set off collections that find nothing."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def select(block: pa.Table, task: Task, known: np.ndarray) -> Iterator[pa.Table]:
-    for parcel in unpack(block):
-        prompts = parcels.select(parcel, task, known)
-        yield pack(parcel).append_column("prompts", _cell(prompts))
+    yield from (_select(block.slice(at, 1), task, known) for at in range(len(block)))
+
+
+@_uncollected()
+def _select(row: pa.Table, task: Task, known: np.ndarray) -> pa.Table:
+    (parcel,) = unpack(row)
+    prompts = parcels.select(parcel, task, known)
+    return pack(parcel).append_column("prompts", _cell(prompts))
 
 
 class Infer:
@@ -128,6 +145,9 @@ class Parse:
         self._task = task
 
     def __call__(self, block: pa.Table) -> Iterator[pa.Table]:
-        replies = unpack(block, "reply") if "reply" in block.column_names else [None] * len(block)
-        for parcel, reply in zip(unpack(block), replies, strict=True):
-            yield pack(parcels.parse(parcel, self._task, reply))
+        yield from (self._parse(block.slice(at, 1)) for at in range(len(block)))
+
+    @_uncollected()
+    def _parse(self, row: pa.Table) -> pa.Table:
+        (parcel,), (reply,) = unpack(row), unpack(row, "reply") if "reply" in row.column_names else [None]
+        return pack(parcels.parse(parcel, self._task, reply))
