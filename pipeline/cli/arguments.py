@@ -41,8 +41,9 @@ def build_parser() -> Parser:
     for name in ("extract", "evaluate", "serve"):
         sub[name].add_argument("--ask-all", action="store_true", help="have the model read every step")
     for name in ("extract", "fill", "generate", "serve"):
-        sub[name].add_argument("--workers", type=_workers, metavar="MIN:MAX", help="how many engines to run")
-        sub[name].add_argument("--address", metavar="RAY_ADDRESS", help="a cluster to join (default: a private Ray)")
+        engines = "how many engines to run; with a MIN above the number of GPUs, several share each"
+        sub[name].add_argument("--workers", type=_workers, metavar="MIN:MAX", help=engines)
+        sub[name].add_argument("--address", metavar="RAY_ADDRESS", help="a cluster to join (default: this machine)")
     for name in ("export", "show", "report"):
         tasks = "extract" if name == "report" else "extract, fill or generate"
         sub[name].add_argument("out", metavar="OUT", help=f"the output of {tasks}")
@@ -99,7 +100,7 @@ def _add_engine(parser: Parser) -> None:
     add("--tensor-parallel", type=int, metavar="N", help="spread each vLLM engine over N GPUs of one node")
     add("--device-map", metavar="auto|0,1", help="spread a transformers model over these GPUs, then memory and disk")
     add("--max-memory", metavar="SIZE", help="the most that a spread model puts on each device, such as 20GB")
-    share = "the share of each GPU's memory that vLLM takes (default: what is free, up to 0.92)"
+    share = "the share of each GPU's memory that vLLM's engines take (default: what is free, up to 0.92)"
     add("--gpu-memory-utilization", type=float, metavar="SHARE", help=share)
     add("--seq-length", type=int, metavar="N", help="tokens of prompt and answer together (default: 4096)")
     add("--trust-remote-code", action="store_true", help="run the code that a model brings with it")

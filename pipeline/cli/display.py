@@ -107,7 +107,7 @@ def _shortage(pool: Pool) -> str | None:
     largest = max(node["Resources"].get("GPU", 0) for node in ray.nodes() if node["Alive"])
     if pool.gpus > largest or pool.gpus * pool.low > total.get("GPU", 0):
         return (
-            f"Waiting for {pool.low} × {pool.gpus} GPU: the cluster has {total.get('GPU', 0):g}. "
+            f"Waiting for {pool.low} × {pool.gpus:g} GPU: the cluster has {total.get('GPU', 0):g}. "
             "The autoscaler has been asked; `ray status` shows what it is doing."
         )
     needed = {"CPU": cpu_share(total.get("CPU", 0)), "GPU": pool.gpus}  # by one task, and by one engine

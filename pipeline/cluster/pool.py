@@ -11,6 +11,7 @@ from pipeline.engines.options import EngineOptions, choose_engine
 from pipeline.errors import UsageError
 
 DEFAULT_GPU_WORKERS = 8
+_PARTS = 10_000  # Ray counts a resource in these, so three thirds that were rounded up would not fit
 
 
 @dataclass(frozen=True)
@@ -18,18 +19,22 @@ class Pool:
     """The inference actors."""
 
     options: EngineOptions  # with no `auto` left in its engine
-    gpus: int  # for each actor
+    gpus: float  # for each actor: whole cards, or a part of one
     low: int
     high: int
     sharing: int  # how many actors may share the cores of one node
     avoided: tuple[str, ...] = ()  # the ids of nodes on which the engine cannot start
     in_process: bool = False  # the command holds the one engine itself, and there is no Ray
 
+    def fit(self, cards: float) -> int:
+        """How many engines a node with so many GPUs holds."""
+        return int(cards) // math.ceil(self.gpus) * self.options.per_card
+
     def without(self, node: str, nodes: Mapping[str, Mapping[str, float]]) -> "Pool | None":
         """`nodes` has each node's resources. None where no other node could hold an engine."""
         avoided = (*self.avoided, node)
         others = [own for name, own in nodes.items() if name not in avoided]
-        fit = sum(int(own.get("GPU", 0)) // self.gpus if self.gpus else bool(own.get("CPU")) for own in others)
+        fit = sum(self.fit(own.get("GPU", 0)) if self.gpus else bool(own.get("CPU")) for own in others)
         return replace(self, low=min(self.low, fit), avoided=avoided) if fit else None
 
     def __str__(self) -> str:
@@ -43,6 +48,8 @@ class Pool:
             else f"{self.low} worker" + "s" * (self.low > 1)
         )
         place = f"{self.gpus} GPU{'s' * (self.gpus > 1)} each" if self.gpus else "no GPU"
+        if self.options.per_card > 1:
+            place = f"{self.options.per_card} to a GPU"
         return f"{self.options.engine}, {count}, {place}"
 
 
@@ -52,7 +59,10 @@ def cpu_share(cpus: float) -> float:
 
 
 def plan_pool(options: EngineOptions, workers: tuple[int, int] | None, cluster: Cluster) -> Pool:
-    """Choose for the cluster, which may be nothing like the machine that the driver is on."""
+    """Choose for the cluster, which may be nothing like the machine that the driver is on.
+
+    Engines share cards only where the least that --workers asks for could not run otherwise.
+    """
     on_a_mac = cluster.private and sys.platform == "darwin"  # torch finds MPS by itself, and vLLM cannot use it
     gpus = [0 if on_a_mac else int(count) for _, count in cluster.nodes]
     wants_gpu = options.engine != "rules" and not on_a_mac and options.device != "cpu"
@@ -61,7 +71,8 @@ def plan_pool(options: EngineOptions, workers: tuple[int, int] | None, cluster: 
     each = options.tensor_parallel
     if options.spread_over is not None:  # it takes a whole node, whose size may not show until one has started
         each = max(*gpus, 1, *(index + 1 for index in options.spread_over))
-    if use_gpu and each > max(gpus) and (cluster.private or options.device != "gpu"):
+    waits = options.device == "gpu" and not cluster.private  # for the autoscaler
+    if use_gpu and each > max(gpus) and not waits:
         way_out = "--address for a cluster that has them" if cluster.private else "--device gpu to wait for them"
         raise UsageError(
             f"This needs {each} GPU{'s' * (each > 1)} on one machine, and there is none with more than {max(gpus)}; "
@@ -69,10 +80,16 @@ def plan_pool(options: EngineOptions, workers: tuple[int, int] | None, cluster: 
         )
     if use_gpu:
         fit = sum(count // each for count in gpus)
-        high = max(fit, DEFAULT_GPU_WORKERS) if options.device == "gpu" and not cluster.private else max(fit, 1)
+        high = max(fit, DEFAULT_GPU_WORKERS) if waits else max(fit, 1)
     else:
         high = sum(1 for cpus, _ in cluster.nodes if cpus) or 1  # one engine keeps all cores of a node busy
     low, high = workers or (1, high)
     device = "gpu" if use_gpu else options.device if on_a_mac else "cpu"
-    sharing = 1 if use_gpu else math.ceil(high / len(cluster.nodes))
-    return Pool(replace(options, engine=engine, device=device), each if use_gpu else 0, low, high, sharing)
+    options = replace(options, engine=engine, device=device)
+    if not use_gpu:
+        return Pool(options, 0, low, high, math.ceil(high / len(cluster.nodes)))
+    if low > fit and each == 1 and not waits and not options.is_spread:
+        per_card = math.ceil(low / fit)
+        part = _PARTS // per_card / _PARTS
+        return Pool(replace(options, per_card=per_card), part, low, high, per_card * max(gpus))
+    return Pool(options, each, low, high, 1)

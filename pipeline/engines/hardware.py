@@ -63,8 +63,7 @@ def vllm_arguments(options: EngineOptions, card: Card | None, config: Any) -> di
         dtype = "bfloat16" if cpu_has_bf16() else "float32"
         # Prefixes are cached by whole blocks, and the CPU default of 128 tokens is longer than most of ours.
         return arguments | {"dtype": dtype, "enforce_eager": True, "block_size": 32}
-    share = options.gpu_memory_utilization or _free_share(card)
-    return arguments | _precision(options, card, config) | {"gpu_memory_utilization": share}
+    return arguments | _precision(options, card, config) | {"gpu_memory_utilization": _share(options, card)}
 
 
 def _precision(options: EngineOptions, card: Card, config: Any) -> dict[str, str]:
@@ -84,6 +83,17 @@ def _precision(options: EngineOptions, card: Card, config: Any) -> dict[str, str
     if dtype == "float32" or quantized or options.quantization == "none":
         return {"dtype": dtype}
     return {"dtype": dtype, "quantization": "fp8_per_tensor"}  # below 8.9, vLLM quantizes the weights alone
+
+
+def _share(options: EngineOptions, card: Card) -> float:
+    """Engines on one card divide its share, and each pays from its part for what vLLM does not count."""
+    if options.per_card == 1:
+        return options.gpu_memory_utilization or _free_share(card)
+    own = (options.gpu_memory_utilization or _MOST_MEMORY) / options.per_card - _CUDA_OVERHEAD / card.total
+    if own <= 0:
+        size = f"{card.total / 2**30:.1f} GiB"
+        raise UsageError(f"{options.per_card} engines do not fit on a GPU of {size}; ask for fewer --workers.")
+    return min(own, _free_share(card))
 
 
 def _free_share(card: Card) -> float:

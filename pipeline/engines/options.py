@@ -19,6 +19,7 @@ class EngineOptions:
     trust_remote_code: bool = False
     seq_length: int | None = None
     gpu_memory_utilization: float | None = None  # None: what is free
+    per_card: int = 1  # how many engines share a GPU, this one among them
 
     @property
     def is_spread(self) -> bool:

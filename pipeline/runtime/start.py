@@ -4,10 +4,14 @@ import atexit
 import gc
 import os
 import sys
+import tempfile
 import time
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+
+from filelock import FileLock
 
 from pipeline.engines.engine import Engine
 from pipeline.engines.options import EngineOptions, choose_engine
@@ -80,10 +84,19 @@ def _text_engine(name: str, folder: Path, options: EngineOptions, threads: int) 
     if name == "vllm":
         from pipeline.engines.vllm_backend import VllmBackend
 
-        return TextEngine(VllmBackend(folder, options, threads))
+        with _turn_at_the_card(options):
+            return TextEngine(VllmBackend(folder, options, threads))
     from pipeline.engines.torch_backend import TorchBackend
 
     return TextEngine(TorchBackend.load(folder, options, threads))
+
+
+def _turn_at_the_card(options: EngineOptions) -> AbstractContextManager[object]:
+    """vLLM sizes its cache by how the card's free memory falls while it starts, whoever takes it. Taggers have none."""
+    if options.per_card == 1:
+        return nullcontext()
+    card = os.environ.get("CUDA_VISIBLE_DEVICES", "")
+    return FileLock(Path(tempfile.gettempdir(), f"recipe-measures-{os.getuid()}-gpu-{card}.lock"))
 
 
 def start_resident_engine(options: EngineOptions, model: Model, sharing: int) -> Engine:

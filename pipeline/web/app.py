@@ -142,7 +142,7 @@ def application(settings: Settings, text_model: str | None, access: Access, node
     text_options = replace(settings.engine_options, engine=engine)
     text_pool = plan_pool(text_options, settings.workers, nodes)
     if pool.gpus and (nodes.private or settings.device != "gpu"):  # no more GPUs will come, so the two must share
-        engines = sum(int(gpus) // pool.gpus for _, gpus in nodes.nodes)
+        engines = sum(pool.fit(gpus) for _, gpus in nodes.nodes)
         if engines > pool.low:
             pool, text_pool = replace(pool, high=min(pool.high, engines - 1)), replace(text_pool, high=1)
         else:

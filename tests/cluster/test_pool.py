@@ -33,6 +33,25 @@ def test_auto_chooses_for_the_cluster(nodes, options, expected):
     assert (pool.options.engine, pool.gpus, pool.low, pool.high) == expected
 
 
+@pytest.mark.parametrize(
+    ("nodes", "private", "options", "gpus", "per_card"),
+    [
+        ([(16, 1)], True, {"workers": (4, 4)}, 0.25, 4),
+        ([(16, 1)], True, {"workers": (6, 6), "device": "gpu"}, 0.1666, 6),
+        ([(8, 0), (16, 2), (16, 2)], False, {"workers": (7, 8)}, 0.5, 2),
+        ([(16, 4)], True, {"workers": (4, 8)}, 1, 1),
+        ([(16, 1)], False, {"workers": (1, 8)}, 1, 1),
+        ([(16, 1)], False, {"workers": (4, 8), "device": "gpu"}, 1, 1),
+        ([(16, 2)], False, {"workers": (2, 2), "tensor_parallel": 2}, 2, 1),
+        ([(16, 1)], False, {"workers": (2, 2), "device_map": "auto"}, 1, 1),
+    ],
+)
+def test_engines_share_cards_only_where_the_least_number_needs_it(nodes, private, options, gpus, per_card, monkeypatch):
+    monkeypatch.setattr("sys.platform", "linux")
+    pool = plan(Cluster(tuple(nodes), private), **options)
+    assert (pool.gpus, pool.options.per_card, (pool.low, pool.high)) == (gpus, per_card, options["workers"])
+
+
 @pytest.mark.parametrize("options", [{"device": "gpu"}, {"quantization": "fp8"}])
 def test_a_private_ray_does_not_wait_for_gpus(options, monkeypatch):
     monkeypatch.setattr("sys.platform", "linux")

@@ -97,6 +97,27 @@ def test_vllm_accepts_the_arguments_for_each_card(configured, kind, runner, card
     assert sizes == (limits if runner == "generate" else (1024, 65536))
 
 
+@pytest.mark.parametrize(("size", "engines", "asked"), [(80, 8, None), (22, 4, None), (80, 3, 0.5)])
+def test_engines_start_side_by_side_on_one_card(vllm, size, engines, asked):
+    from vllm.config import CacheConfig
+    from vllm.v1.worker.utils import request_memory
+
+    options, free, taken = EngineOptions(gpu_memory_utilization=asked, per_card=engines), size * GIB, set()
+    for _ in range(engines):
+        card = Card((9, 0), free, size * GIB)
+        share = vllm_arguments(options, card, SimpleNamespace())["gpu_memory_utilization"]
+        free -= GIB  # for CUDA itself
+        seen_by_vllm = SimpleNamespace(free_memory=free, total_memory=card.total, device_="cuda:0")
+        taken.add(own := request_memory(seen_by_vllm, CacheConfig(gpu_memory_utilization=share)))
+        free -= own
+    assert len(taken) == 1 and 0.8 * (asked or 0.92) < 1 - free / card.total <= (asked or 0.92)
+
+
+def test_more_engines_than_a_card_can_hold_are_refused():
+    with pytest.raises(UsageError, match="fewer --workers"):
+        vllm_arguments(EngineOptions(per_card=16), CARDS["T4"], SimpleNamespace(dtype="float32"))
+
+
 @pytest.mark.parametrize("kind", [VllmTagger, VllmBackend])
 def test_an_engine_fits_on_a_card_that_is_in_use(configured, kind):
     from vllm.config import CacheConfig
