@@ -6,7 +6,7 @@ import random
 import tempfile
 from pathlib import Path
 
-from pipeline.benchmarks import filling, host, reporting, scale, serving, speed, startup
+from pipeline.benchmarks import filling, host, libraries, reporting, scale, serving, speed, startup
 from pipeline.errors import UsageError
 from pipeline.runtime import start
 from pipeline.tuning.labels import read_labels, read_texts
@@ -17,8 +17,8 @@ _COUNTS = {"speed": 5000, "host": 20_000, "scale": 10_000, "serve": 1000, "repor
 def run() -> None:
     parser = argparse.ArgumentParser(description="Compare recipe-measures with the script that it replaces.")
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="recipes, as extract takes them; for fill, labelled messages")
-    add("--suite", choices=(*_COUNTS, "fill"), default="speed")
+    add("inputs", nargs="+", metavar="INPUT", help="recipes, as extract takes them; for fill and libraries, labels")
+    add("--suite", choices=(*_COUNTS, "fill", "libraries"), default="speed")
     add("--count", type=int, help=f"recipes to use (default: {', '.join(f'{n} for {s}' for s, n in _COUNTS.items())})")
     add("--labels", type=Path, metavar="LABELS.jsonl", help="labelled recipes, which join the sample and give F1")
     add("--no-baseline", action="store_true", help="leave out the script")
@@ -30,6 +30,9 @@ def run() -> None:
     print(f"{start.cores()} cores, {platform.machine()}, Python {platform.python_version()}\n", flush=True)
     if arguments.suite == "fill":
         filling.run(Path(arguments.inputs[0]))
+        return
+    if arguments.suite == "libraries":
+        libraries.run(read_labels(arguments.labels or arguments.inputs[0])[: arguments.count])
         return
     labelled = read_labels(arguments.labels)[:count] if arguments.labels else []
     taken = {recipe.record.id for recipe in labelled}
