@@ -25,6 +25,7 @@ def pytest_configure():
         VLLM_HOST_IP="127.0.0.1",
         VLLM_NO_USAGE_STATS="1",
         VLLM_CPU_KVCACHE_SPACE="1",
+        TORCH_COMPILE_DISABLE="1",  # with two ranks, vLLM would run a C++ compiler for one small function
         RAY_AUTH_MODE="token",
         # Two test processes share the cores: neither starves the other's workers, or spins while it waits.
         RAY_worker_niceness="0",
