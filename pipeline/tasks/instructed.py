@@ -13,12 +13,12 @@ from pipeline.engines.types import Answer, Prompt, Sampling, Turn
 from pipeline.measures.types import QUOTES, ROLES, TIMER_ROLES, Measure, Proposal, Quote, Selection
 from pipeline.model.locate import Model
 from pipeline.records import Record
-from pipeline.tasks import grounding, instructions
+from pipeline.tasks import instructions
 from pipeline.tasks.extract import Extract, Findings
-from pipeline.tasks.keys import literal
+from pipeline.tasks.quotable import quotable
 from pipeline.tasks.task import digest
 
-_DEVICES = {"oven": "oven", "stove": "stovetop", "grill": "grill", "appliance": "appliance", "none": None}
+_DEVICES = {"oven": "oven", "stove": "stovetop", "grill": "grill", "appliance": "appliance"}
 _HEAD_START = 3.0  # logits for the rules' guess, since they see the whole recipe
 _QUOTE_TOKENS = {"action": 10, "food": 24, "until": 40}
 _SPANS_A_PROMPT, _CHARACTERS_A_PROMPT = 10, 3000  # a longer recipe is put in parts, to fit the usual context
@@ -44,7 +44,8 @@ class InstructedExtract(Extract):
     def select(self, record: Record) -> tuple[tuple[Selection, list[list[Question]]], list[Prompt]]:
         selection = measures.select(record.steps, record.title, record.language)
         kept = [proposal for proposal in selection.proposals if proposal.keep]
-        asked = [questions for n, p in enumerate(kept) if (questions := _questions(n, p, record.steps[p.measure.step]))]
+        each = (_questions(n, p, record.steps[p.measure.step], selection.language) for n, p in enumerate(kept))
+        asked = list(filter(None, each))
         parts = list(_parts(asked, kept, record.steps))
         prompts = []
         for questions in parts:
@@ -70,11 +71,12 @@ class InstructedExtract(Extract):
                 measure = found[n] = replace(found[n], found_by="both")
                 if field == "role" and text.strip() != measure.role:
                     found[n] = replace(measure, role=text.strip(), flags=(*measure.flags, "role_disputed"))
-                elif field == "device" and measure.role in TIMER_ROLES:
-                    devices[n] = _DEVICES[text.strip()] if measure.role == "cook" else "ambient"
+                elif field == "device" and measure.role == "cook":
+                    devices[n] = _DEVICES[text.strip()]
                 elif field in QUOTES and measure.role in TIMER_ROLES:
                     quote: dict[str, Any] = {field: _quote(text, record.steps[measure.step], within, measure)}
                     found[n] = replace(measure, **quote)
+        devices |= {n: "ambient" for n, measure in enumerate(found) if measure.role in ("prep", "wait")}
         heats = _heats(found, [proposal.sentence for proposal in kept], devices)
         found = [replace(measure, heat=heats.get(n)) for n, measure in enumerate(found)]
         error = next((answer.error for answer in answers if answer.error), None)
@@ -82,7 +84,7 @@ class InstructedExtract(Extract):
         return self.row(record, selection, Findings(found, in_oven, error=error), counts)
 
 
-def _questions(n: int, proposal: Proposal, step: str) -> list[Question]:
+def _questions(n: int, proposal: Proposal, step: str, language: str | None) -> list[Question]:
     measure, sentence = proposal.measure, instructions.reach(proposal.measure, proposal.sentence)
     asked: list[tuple[str, tuple[int, int], Sampling]] = []
     is_guess = proposal.confidence == "guess" and measure.level not in ("boil", "simmer", "room")
@@ -94,23 +96,17 @@ def _questions(n: int, proposal: Proposal, step: str) -> list[Question]:
         for field in QUOTES:
             start, end = (max(sentence[0] - _STEP_REACH, 0), sentence[1]) if field == "food" else sentence
             around = step[start : measure.char_start], step[measure.char_end : end]
-            runs = filter(None, map(_words if field == "action" else grounding.passages, around))
-            pattern = " (" + "|".join(["null", *(f'"({run})"' for run in runs)]) + "),"
-            asked.append((field, (start, end), Sampling(_QUOTE_TOKENS[field], pattern=pattern)))
-        asked.append(("device", sentence, Sampling(choices=tuple(f" {word}" for word in _DEVICES))))
+            if runs := [f'"({run})"' for text in around if (run := quotable(field, text, language))]:
+                asked.append(
+                    (field, (start, end), Sampling(_QUOTE_TOKENS[field], pattern=f" ({'|'.join(runs)}|null),"))
+                )
+        if is_guess or measure.role == "cook":
+            asked.append(("device", sentence, Sampling(choices=tuple(f" {word}" for word in _DEVICES))))
     lead, questions = "\n" + instructions.question(step, measure, proposal.sentence) + "\n", []
     for field, within, sampling in asked:
         questions.append(Question(n, field, within, Turn(sampling, f"{lead}{field}:", close='",' * (field in QUOTES))))
         lead = " " if field in QUOTES else ", "
     return questions
-
-
-def _words(text: str) -> str:
-    """A pattern for any one word, in either case of its first letter. With no spaces, any passage may be one."""
-    words = [word for word in re.findall(r"[^\s\d.,;:!?()\"]+", text) if any(map(str.isalpha, word))]
-    if any(word >= "\u2e80" for word in words):
-        return grounding.passages(text)
-    return "|".join(dict.fromkeys(literal(form) for word in words for form in (word, word.lower())))
 
 
 def _parts(asked: list[list[Question]], kept: Sequence[Proposal], steps: Sequence[str]) -> Iterator[list[Question]]:
@@ -140,9 +136,7 @@ def _quote(written: str, step: str, within: tuple[int, int], time: Measure) -> Q
     return None
 
 
-def _heats(
-    found: Sequence[Measure], sentences: Sequence[tuple[int, int]], devices: dict[int, str | None]
-) -> dict[int, int]:
+def _heats(found: Sequence[Measure], sentences: Sequence[tuple[int, int]], devices: dict[int, str]) -> dict[int, int]:
     """For each time, its device's setting: the one given with it, or else the last."""
     heats, last = {}, dict[str, int]()
     for n, measure in enumerate(found):

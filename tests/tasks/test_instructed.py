@@ -37,8 +37,20 @@ def test_only_words_of_the_step_can_be_said():
     assert re.fullmatch(action, " null,") and not re.fullmatch(action, ' "Bake the",')
 
 
+def test_a_sign_starts_at_its_word_and_holds_no_action():
+    _, (prompt,) = TASK.select(Record("", 0, "", language="en", steps=("Fry until browned, about 5 minutes.",)))
+    action, _, until, _ = (turn.sampling.pattern for turn in prompt.turns)
+    assert re.fullmatch(action, ' "Fry",') and not re.fullmatch(action, ' "browned",')
+    assert re.fullmatch(until, ' "until browned",') and not re.fullmatch(until, ' "about",')
+
+
+def test_a_wait_is_asked_no_device_and_takes_only_the_heat_given_for_it():
+    row = parse(["Heat the oven to 200°C. Rest it at room temperature for 1 hour."], ' "Rest",', " null,")
+    assert row["measures"][row["measures"][2]["heat"]]["level"] == "room"
+
+
 def test_a_role_is_asked_only_where_the_rules_guess_and_no_answer_drops_a_figure():
-    row = parse(["Zork the rice for 5 minutes."], " storage", ' "Zork",', " null,", " null,", " none")
+    row = parse(["Zork the rice for 5 minutes."], " storage", ' "Zork",', " null,", " stove")
     assert [(m["role"], m["seconds_min"], m["action"]) for m in row["measures"]] == [("storage", 300, None)]
 
 
@@ -51,4 +63,4 @@ def test_a_recipe_is_one_prompt_unless_it_is_long():
         return TASK.select(Record("", 0, "", language="en", steps=("Bake the pie for 30 minutes.",) * count))[1]
 
     assert [len(prompts(count)) for count in (8, 25)] == [1, 3]
-    assert sum(len(prompt.turns) for prompt in prompts(25)) == 25 * 4
+    assert sum(len(prompt.turns) for prompt in prompts(25)) == 25 * 3
