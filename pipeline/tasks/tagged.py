@@ -14,6 +14,7 @@ from pipeline.measures.types import Selection
 from pipeline.model.locate import Model, fetch_tokenizer
 from pipeline.records import Record
 from pipeline.tagging import spans, timers
+from pipeline.tagging.passages import passages
 from pipeline.tagging.tokens import Tokenizer, Tokens
 from pipeline.tasks.extract import Extract, Findings, by_the_rules
 
@@ -30,11 +31,8 @@ class TaggedExtract(Extract):
 
     def select(self, record: Record) -> tuple[tuple[Selection, Tokens], list[Window]]:
         selection, tokenizer = measures.select(record.steps, record.title, record.language), _tokenizer(self.base)
-        if self.ask_all or not spans.has_rules(selection.language):
-            numbers = {number for number, step in enumerate(record.steps) if step.strip()}
-        else:  # the word lists know where a measure may be
-            numbers = {p.measure.step for p in selection.proposals} | {stray.step for stray in selection.strays}
-        tokens = tokenizer.read(record.steps, sorted(numbers))
+        read = to_read(record.steps, selection, self.ask_all)
+        tokens = tokenizer.read(read, read)
         return (selection, tokens), tokenizer.inputs(tokens)
 
     def parse(
@@ -52,6 +50,14 @@ class TaggedExtract(Extract):
         linked, in_oven = timers.link(record.steps, found, tokens, logits, self.biases)
         counts["dropped_quotes"] += own.dropped
         return self.row(record, selection, Findings(linked, in_oven, own.unread), counts)
+
+
+def to_read(steps: Sequence[str], selection: Selection, ask_all: bool) -> dict[int, str]:
+    """In a language with role rules, the word lists know where a measure may be."""
+    if ask_all or not spans.has_rules(selection.language):
+        return {number: step for number, step in enumerate(steps) if step.strip()}
+    found = [proposal.measure for proposal in selection.proposals]
+    return passages(steps, [measure for measure in found if measure.kind == "duration"], [*found, *selection.strays])
 
 
 def joined(answers: Sequence[np.ndarray]) -> np.ndarray:
