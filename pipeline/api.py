@@ -144,7 +144,9 @@ def _on_dataset(dataset: Any, settings: Settings) -> Any:
     def to_rows(block: pa.Table) -> Iterator[pa.Table]:
         yield from (_beside(parcel.delivery.rows, parcel.carried) for parcel in operators.unpack(block))
 
-    parcels = dataset.map_batches(to_parcels, **flow.ARROW)
+    # Each block becomes a task of every stage, so large ones are cut, and small ones gathered.
+    blocks = dataset.repartition(target_num_rows_per_block=size)
+    parcels = blocks.map_batches(to_parcels, **flow.ARROW | {"batch_size": size})
     return flow.process(parcels, np.array([], "S32"), task, model, pool, nodes).map_batches(to_rows, **flow.ARROW)
 
 

@@ -40,15 +40,18 @@ def test_rescale_rewrites_a_recipes_steps():
         pipeline.rescale(recipe, "kelvin")
 
 
-def test_a_filled_dataset_keeps_its_own_columns(ray_cluster):
+def test_a_filled_dataset_keeps_its_own_columns_and_is_cut_into_even_parcels(ray_cluster):
     """Its texts are blank, so that no model is loaded."""
     script = f"""
 import pipeline, pyarrow, ray
 from pipeline.cluster import connection
 
-given = [{{"id": n, "input_id": -n, "text": " ", "status": [n], "shop": {{"at": n / 2}}}} for n in range(20)]
+given = [{{"id": n, "input_id": -n, "text": " ", "status": [n], "shop": {{"at": n / 2}}}} for n in range(40)]
 with connection.connect({ray_cluster.address!r}):
-    rows = pipeline.fill_dataset(ray.data.from_arrow(pyarrow.Table.from_pylist(given)), ["city"]).take_all()
+    blocks = [pyarrow.Table.from_pylist(part) for part in (given[:20], *([row] for row in given[20:]))]
+    filled = pipeline.fill_dataset(ray.data.from_arrow(blocks), ["city"]).materialize()
+    rows, sizes = filled.take_all(), [len(block["id"]) for block in filled.iter_batches(batch_size=None)]
+assert len(sizes) <= 7 and max(sizes) < 16, sizes  # parcels of 8, from one block of 20 and from 20 of one
 names = {{"id": "input_input_id", "input_id": "input_id", "text": "text", "status": "input_status", "shop": "shop"}}
 rows.sort(key=lambda row: int(row["id"]))
 assert [{{old: row[new] for old, new in names.items()}} for row in rows] == given, rows[0]

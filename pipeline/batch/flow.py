@@ -1,6 +1,7 @@
 """The Ray Data flow: read, select, infer, parse."""
 
 import logging
+import math
 import os
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
@@ -67,7 +68,8 @@ def _read(
     # Files on the driver's disk are read there; no other node need have them.
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
     on_disk = any(filesystem.is_local(source.uri) for source in sources)
-    return ray.data.from_arrow([operators.pack(group) for group in make_groups(sources)]).map_batches(
+    # from_arrow would run a task for each group, only to measure it.
+    return ray.data.from_blocks([operators.pack(group) for group in make_groups(sources)]).map_batches(
         operators.read,
         fn_args=(task, options, parcel_size(task, pool), done),
         compute=TaskPoolStrategy(size=max(int(cluster.cpus) // 2, 1) if cluster.private or on_disk else None),
@@ -99,29 +101,40 @@ def process(flow: Dataset, known: np.ndarray, task: Task, model: Model | None, p
         flow = flow.map_batches(
             operators.Infer,
             fn_constructor_args=(pool, model),
-            compute=ActorPoolStrategy(
-                min_size=pool.low, max_size=pool.high, max_concurrent_calls_per_actor=parcels_at_once(task)
-            ),
+            compute=_actors(flow, pool.low, pool.high, parcels_at_once(task)),
             # However many are asked for, they leave half of the CPUs to the tasks that feed them.
-            num_cpus=share / 2 if pool.gpus else min(share / 2, max(cluster.cpus, 1) / 2 / pool.high),
+            num_cpus=share / 2 if pool.gpus >= 1 else min(share / 2, max(cluster.cpus, 1) / 2 / pool.high),
             num_gpus=pool.gpus,
             label_selector={"ray.io/node-id": f"!in({','.join(pool.avoided)})"} if pool.avoided else None,
             **ARROW | {"batch_size": 1},  # Ray wants a size wherever it gives out GPUs
         )
-    parsers = max(int(cluster.cpus) // 3, pool.high if pool.gpus else 1)
+    # To parse a tagger's answers costs about as much as to select, and a GPU that has yet to come brings its own CPUs.
+    coming = pool.high * (4 if task.quick else 1) if pool.gpus and not cluster.private else 1
+    parsers = max(int(cluster.cpus) // (2 if model and task.quick else 3), coming)
     return flow.map_batches(
         operators.Parse,
         fn_constructor_args=(task,),
-        compute=ActorPoolStrategy(min_size=1, max_size=parsers),
+        compute=_actors(flow, 1, parsers, 2),
         num_cpus=share / 4,
         max_restarts=RESTARTS,
         **ARROW,
     )
 
 
+def _actors(flow: Dataset, low: int, high: int, calls: int) -> ActorPoolStrategy:
+    """An actor holds the fewest parcels at which Ray takes it to be full, and adds another."""
+    held = math.ceil(calls * flow.context.autoscaling_config.actor_pool_util_upscaling_threshold)
+    return ActorPoolStrategy(
+        min_size=low, max_size=high, max_concurrent_calls_per_actor=calls, max_tasks_in_flight_per_actor=held
+    )
+
+
 def _configure(context: DataContext) -> None:
     stopping.allow(context)
     context.target_max_block_size = 1  # each parcel moves on as soon as it is made
+    # By default a pool grows only once parcels queue inside its actors, where no new actor can have them.
+    context.autoscaling_config.actor_pool_util_upscaling_threshold = 1.0
+    context.autoscaling_config.actor_pool_util_downscaling_threshold = 0.25
     context.enable_progress_bars = context.print_on_execution_start = False
     context.raise_original_map_exception = True
     context.max_consecutive_actor_init_deaths = RESTARTS

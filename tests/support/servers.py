@@ -30,7 +30,8 @@ from ray._private.parameter import RayParams
 
 ports = {"min_worker_port": 0, "max_worker_port": 0, "dashboard_agent_listen_port": 0}
 place = {"gcs_address": sys.argv[1], "node_ip_address": "127.0.0.1"}
-node = Node(RayParams(num_cpus=2, object_store_memory=200_000_000, **place, **ports), head=False)
+size = {"num_cpus": 2, "num_gpus": int(sys.argv[2]), "object_store_memory": 200_000_000}
+node = Node(RayParams(**size, **place, **ports), head=False)
 print("Ray runtime started", flush=True)
 time.sleep(3600)
 """
@@ -157,8 +158,8 @@ class RayCluster:
             *("--disable-usage-stats", "--object-store-memory=300000000", f"--temp-dir={self.folder}", *options),
         )
 
-    def add_node(self):
-        return self._start("-c", _WORKER_NODE, self.address)
+    def add_node(self, gpus=0):
+        return self._start("-c", _WORKER_NODE, self.address, gpus)
 
     def _start(self, *arguments):
         tree = Tree(self.python, *arguments, env=self.env, cwd=self.folder)
