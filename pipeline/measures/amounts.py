@@ -112,6 +112,8 @@ def _with_parts(s: Sentence, whole: Amount, size: float) -> Amount:
     value, words = whole.value or 0, s.words
     if words[whole.end] in (":", "-") and s.touches(whole.end) and s.touches(whole.end + 1):  # "1hr:15min"
         return _with_glued_part(s, whole, size)
+    if words[whole.end] == ":" and (part := set_off_part(s, whole.end, whole.unit)) and not value % 1:
+        return _plus(s, whole, part) or whole
     if not goes_on(s, whole.end):
         return whole
     is_clause = words[whole.end] == "," and words[whole.end + 1].isalpha()
@@ -141,6 +143,19 @@ def _with_parts(s: Sentence, whole: Amount, size: float) -> Amount:
         is_part = _is_smaller(unit[2], whole, size) or (is_share and not s.language.has_role_rules)
         return (is_part and _plus(s, whole, read_amount(s, number))) or whole
     return _with_bare_part(s, whole, at, number) if words[whole.end] != "," else whole
+
+
+def set_off_part(s: Sentence, sign: int, unit: str) -> Amount | None:
+    """The minutes of "1 h : 15 min". Those of "1 h : 15 min covered, 45 min open" are a share of the hour."""
+    number = read_number(s, sign + 1) if unit in _SIXTIETHS and s.words[sign + 1].isdigit() else None
+    found = number and unit_after(s, number)
+    if not number or not found or found[2].name != _SIXTIETHS[unit] or (number.value or 0) >= 60:
+        return None
+    end = found[1]
+    is_last = end == s.size or s.words[end] in ",;)" or s.starts("at_setting", end) or s.starts("or", end)
+    is_last = is_last or any("until" in tags for tags in s.cues_after(end, 1))
+    is_only = s.language.units.by_first.keys().isdisjoint(s.words[end:])
+    return Amount(end, number.value, found[2].name) if is_last and is_only else None
 
 
 def _with_glued_part(s: Sentence, whole: Amount, size: float) -> Amount:

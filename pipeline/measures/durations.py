@@ -47,8 +47,10 @@ def read_duration(s: Sentence, i: int, number: Number | None, floor: int) -> Spa
         return None
     if _is_clock_time(s, span):
         span.doubted(SURE if s.starts("clock_after", span.end) else GUESS, keep=False)
-    elif _is_age_or_name(s, span) or _is_tolerance(s, i, floor):
+    elif _is_age_or_name(s, span) or _is_date(s, span) or _is_tolerance(s, i, floor):
         span.doubted(GUESS, keep=False)
+    elif s.follows("time_of_day", i) and s.starts("clock_or_length", span.end - 1):
+        span.unclear = True
     return finish(s, span, floor)
 
 
@@ -104,6 +106,14 @@ def _is_age_or_name(s: Sentence, span: Span) -> bool:
     return bool(name and name[1] == "none" and name[0] > span.end)
 
 
+def _is_date(s: Sentence, span: Span) -> bool:
+    """As in "5月1日". A count of months has a counter, which a cook leaves out only where something is kept."""
+    if span.unit not in ("month", "day") or s.near("store", span, 6, 3) or s.near("wait", span, 6):
+        return False
+    months = (read_number(s, at - 1) for at in range(span.start + 1, span.end) if s.starts("clock_part", at))
+    return any(month and (month.value or 0) >= 1 for month in months)
+
+
 def _is_childs_age(s: Sentence, span: Span) -> bool:
     around = range(max(span.start - 8, 0), min(span.end + 5, s.size))
     children = [at for at in around if s.starts("child", at)]
@@ -130,7 +140,8 @@ def _is_clock_time(s: Sentence, span: Span) -> bool:
     if s.follows("clock_at", span.start) and not s.language.bounds.before(s.words, span.start) and _is_dialled(s, span):
         return True
     at = s.back("clock_before", span.start)
-    return (at < span.start and not s.follows("times", at)) or s.starts("clock_after", span.end)
+    is_followed = s.starts("clock_after", span.end) or s.follows("clock_after", span.end)
+    return (at < span.start and not s.follows("times", at)) or is_followed
 
 
 def _is_dialled(s: Sentence, span: Span) -> bool:
@@ -256,7 +267,7 @@ def is_last(s: Sentence, end: int) -> bool:
     return s.is_gap(end) and s.words[end] not in ("-", "/", "°", ":", "x") and not s.starts("counted", end)
 
 
-def _after_bracket(s: Sentence, start: int, end: int) -> int | None:
+def after_bracket(s: Sentence, start: int, end: int) -> int | None:
     """Where the upper end of "5 (or 10) minutes" starts."""
     if s.words[end] != "(":
         return None
@@ -265,9 +276,19 @@ def _after_bracket(s: Sentence, start: int, end: int) -> int | None:
     return at if upper and s.words[upper.end] == ")" else None
 
 
+def _after_comma(s: Sentence, i: int, first: Number) -> int | None:
+    """Where the upper end of "for 10, 15 minutes" starts. In "8 minutes for 4, 10 minutes for 6" there is none."""
+    if s.words[first.end] != "," or not s.words[i].isdigit() or not s.words[first.end + 1].isdigit():
+        return None
+    lead = s.back("during", s.back("about", i))
+    upper = read_number(s, first.end + 1)
+    is_close = upper and (first.value or 0) < (upper.value or 0) <= 2 * (first.value or 0)
+    return first.end + 1 if lead < i and is_close and not s.language.units.before(s.words, lead) else None
+
+
 def _range(s: Sentence, i: int, first: Number) -> Span | None:
     """Read "10 to 15 minutes", where the first figure borrows its unit."""
-    at = _after_bracket(s, i, first.end) or after_joiner(s, i, first.end, with_or=True)
+    at = after_bracket(s, i, first.end) or _after_comma(s, i, first) or after_joiner(s, i, first.end, with_or=True)
     if s.starts("interval", first.end) and s.words[first.end + 1] == s.words[i]:  # "de 8 em 8 horas"
         every = read_amount(s, first._replace(end=first.end + 2))
         return _span(i, every, every) if every else None

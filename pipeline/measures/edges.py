@@ -6,7 +6,7 @@ is some other number than the one written, and must not become a value.
 
 from difflib import get_close_matches
 
-from pipeline.measures.amounts import SECONDS, read_alone, read_amount
+from pipeline.measures.amounts import SECONDS, read_alone, read_amount, set_off_part
 from pipeline.measures.numbers import FIGURE_STARTS, read_number
 from pipeline.measures.sentences import Sentence, Span
 from pipeline.measures.text import is_unspaced
@@ -28,6 +28,8 @@ def whole_figure(s: Sentence, span: Span, first: int, floor: int) -> tuple[int, 
         start = _larger_part(s, span, first, floor) if start == first else start
     if start == first and span.kind == "duration":
         start = min(find(s, span, first, floor) for find in (_before_bracket, _loose_lower_end, _taken_off))
+    elif start == first:
+        start = _loose_lower_end(s, span, first, floor)
     end = _rest(s, span) if span.end < s.size else span.end
     if start == first and end == span.end and not span.unclear and not _is_neighbours_hour(s, span):
         return None
@@ -46,7 +48,8 @@ def unread_figure(s: Sentence, i: int, floor: int) -> int | None:
         if s.starts("weight", at) or (is_unspaced(s.words[i]) and word.isalpha()):
             break
         words += not s.touches(at)
-        if word in ",;:()" or word in s.language.function_words or words > allowed:
+        is_closing = word == ")" and at == i - 1  # "(180) °C"
+        if (word in ",;:()" and not is_closing) or word in s.language.function_words or words > allowed:
             break
     return None
 
@@ -107,11 +110,12 @@ def _before_bracket(s: Sentence, span: Span, first: int, floor: int) -> int:
 
 
 def _loose_lower_end(s: Sentence, span: Span, first: int, floor: int) -> int:
-    """The 5 of "5, or 10 minutes", "5 to perhaps 10 minutes" and "5 (or 10 minutes)"."""
+    """The 5 of "5, 10 minutes", "5, or 10 minutes", "5 to perhaps 10 minutes" and "5 (or 10 minutes)"."""
     at = min(s.back("hedge", first), s.back("rather", first))
     joiner = s.back("or", at) if at == first else min(s.back("or", at), s.back("to", at))
     end = joiner - (s.words[joiner - 1] in (",", "("))
-    if joiner == first or end <= floor:
+    is_listed = s.words[first - 1] == "," and s.words[first - 2].isdigit() and s.words[first].isdigit()
+    if (joiner == first and not is_listed) or end <= floor:
         return first
     found = s.language.numbers.before(s.words, end)
     start = found[0] if found else end - 1
@@ -164,9 +168,10 @@ def _joined(s: Sentence, span: Span, first: int, floor: int) -> int:
     """A number just before the figure, or one that a "to", an "and" or a slash joins to it."""
     words = s.words
     is_decimal = words[first - 1] == "," and words[first] in ("5", "25", "75") and span.unit == "hour"
+    is_clock = words[first - 1] == ":" and words[first] in ("15", "30", "45") and span.unit == "hour"  # "1 : 15 h"
     at = (
         first - 1
-        if words[first - 1] in ("/", "+", "?", "\ufffd") or is_decimal
+        if words[first - 1] in ("/", "+", "?", "\ufffd") or is_decimal or is_clock
         else min(s.back("to", first), s.back("and", first))
     )
     if at <= floor:
@@ -313,6 +318,8 @@ def _rest(s: Sentence, span: Span) -> int:
         return end + (is_seconds and words[end + 1] in ("", ","))
     if unit is None or unit[1].name != "hour":
         return end
+    if words[end] == "-" and (minutes := set_off_part(s, end, "hour")):  # a sum, or a range that falls
+        return minutes.end
     at = s.skip("and", end) if s.language.is_listed else end + words[end].isalpha()
     is_abbreviated = s.starts("short_unit", unit[0]) or (
         words[end - 1] in s.language.abbreviations and words[at] == "5"

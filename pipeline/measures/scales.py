@@ -61,6 +61,12 @@ def _needs_heat(s: Sentence, span: Span, value: float) -> bool:
     return _is_said(s, "water", span, 6, 2) and _is_said(s, "hot_drink", span, 12, 10)
 
 
+def _is_rare(s: Sentence, span: Span, value: float) -> bool:
+    """Bread and brisket get nearly as hot inside as boiling water, and a steak never does."""
+    is_inside = span.role == "food" and 90 <= value <= 100
+    return is_inside and _is_said(s, "served_rare", span, 16, 6) and not _is_said(s, "cooked_soft", span, 16, 10)
+
+
 def _only_possible(s: Sentence, span: Span, value: float) -> str | None:
     """The scale without which the step cannot work: nothing fries at 88 °C, and no freezer stands at 10 °C."""
 
@@ -92,6 +98,8 @@ def infer_scale(s: Sentence, span: Span, custom: str, recipe_scale: str | None) 
         if unit in DIALS or abs(other - value) > 50:
             target = to_celsius(other, unit or ("fahrenheit" if other > value else "celsius"))
             return min(("celsius", "fahrenheit"), key=lambda scale: abs(to_celsius(value, scale) - target))
+    if _is_rare(s, span, value):
+        return recipe_scale or custom
     if possible := _only_possible(s, span, value):
         return possible
     if custom == "celsius":

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from itertools import compress, count
+from operator import eq
 from typing import NamedTuple
 
 from pipeline.measures.languages.wordlists import STEM, Language, Tags
@@ -132,12 +133,21 @@ class Sentence:
     def __init__(self, step: int, start: int, text: str, folded: str, language: Language) -> None:
         self.step, self.start, self.text, self.language = step, start, text, language
         tokens, self.edges = tokenize(folded) if language.has_role_rules else language.tokens(text)
+        if any(map(eq, tokens, tokens[1:])):
+            self._join_doubles(tokens)
         self.size = len(tokens)
         self.words = (*tokens, *[""] * PADDING)
         self._grammar, self._firsts, self._lasts = language.look_ups
         self.tags: list[Tags] = []  # of each cue for roles, in order
         self.places: list[int] = []  # the token at which each starts
         self._find_cues()
+
+    def _join_doubles(self, tokens: list[str]) -> None:
+        """A small word that was typed twice is one token, or it would cut "half an an hour" in two."""
+        for i in range(len(tokens) - 1, 0, -1):
+            is_double = tokens[i] == tokens[i - 1] and tokens[i] in self.language.function_words
+            if is_double and self.text[self.edges[2 * i - 1] : self.edges[2 * i]].isspace():
+                del tokens[i], self.edges[2 * i - 1 : 2 * i + 1]
 
     def _find_cues(self) -> None:
         language, words, done = self.language, self.words, 0

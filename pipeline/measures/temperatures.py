@@ -3,6 +3,7 @@
 import re
 
 from pipeline.measures.bounds import add_bounds
+from pipeline.measures.durations import after_bracket
 from pipeline.measures.numbers import Number, read_number
 from pipeline.measures.roles.programmes import SEPARATORS, has_speed
 from pipeline.measures.scales import DIALS, GAS_MARKS, to_celsius
@@ -22,6 +23,8 @@ def read_temperature(s: Sentence, i: int, number: Number | None, floor: int) -> 
     if figure is None:
         return None
     span = Span(i, figure.end, "temperature", figure.low, figure.high, figure.unit)
+    if not figure.marked and s.words[figure.end] == "(" and (shared := _with_shared_mark(s, span, floor)):
+        return shared
     if not figure.marked and figure.low < 50:
         return None
     if number:
@@ -38,6 +41,29 @@ def read_temperature(s: Sentence, i: int, number: Number | None, floor: int) -> 
         return None
     if number and figure.marked and not _is_heat(s, span):
         return Span(i, figure.end, "")
+    add_bounds(s, span, floor)
+    return span
+
+
+def _with_shared_mark(s: Sentence, span: Span, floor: int) -> Span | None:
+    """A figure whose mark stands after another in brackets: "350 (or 375) degrees", "180 (160 fan) °C"."""
+    i, opening, low = span.start, span.end, span.low or 0
+    closing = next((at for at in range(opening, min(opening + 8, s.size)) if s.words[at] == ")"), opening)
+    end, unit = _mark(s, closing + 1)
+    if end == closing + 1 or not any(word[0].isdigit() for word in s.words[opening:closing]):
+        return None
+    if not _is_heat(s, whole := Span(i, end, "temperature", low, low, unit)) or not whole.keep:
+        return Span(i, end, "")
+    span.unit, span.figure = unit, Figure(i, opening, low, span.high or 0, unit)
+    at = after_bracket(s, i, opening)
+    upper = read_number(s, at) if at else None
+    if upper and upper.value and abs(upper.value - low) <= 50:
+        span.low, span.high = min(low, upper.value), max(span.high or 0, upper.value)
+    else:
+        _add_restatements(s, span)
+        span.unclear = not span.restated
+    span.end = end
+    span.unclear = span.unclear or s.words[i - 1] == "-" or s.follows("minus", i)
     add_bounds(s, span, floor)
     return span
 

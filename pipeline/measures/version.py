@@ -9,7 +9,7 @@ from typing import Any
 from pipeline.measures.languages.wordlists import FOLDER, read_list
 
 # Stands for the code. `python -m tests.measures.test_version` raises it when the results on a fixed set have changed.
-REVISION = 13
+REVISION = 14
 
 
 def _content(value: Any) -> Any:

@@ -124,6 +124,24 @@ WHOLE = {
     "Cook the custard until it thickens, about 82 degrees.": "82C",
     "Cool the tea to 80 degrees.": "26.7C",
     "Cook it, then let it rise at 80 degrees.": "26.7C",
+    "Bake at 350 (or 375) degrees.": "176.7C..190.6C",
+    "Heat the water to 40 (to 45) °C.": "40C..45C",
+    "Bake at 300 (280 fan) °C.": "300C",
+    "Let it rest for half an an hour.": "30m",
+    "Let it rest for half a an hour.": "30m",
+    "Let it rest for an hour and and a half.": "90m",
+    "Let it rest for 10 to to 15 minutes.": "10m..15m",
+    "Let it rest for up to to 10 minutes.": "..10m",
+    "Let it rest for 10, 15 minutes.": "10m..15m",
+    "Mix on speed 4, 5 minutes.": "5m",
+    "Let it rest for 1 h : 15 m.": "75m",
+    "Let it rest for 2 min : 30 sec.": "150s",
+    "Bake for 1 hour: 15 minutes at 200°C, then 45 minutes at 180°C.": "1h 15m 200C 45m 180C",
+    "Bake for 1 hour: 15 minutes before the end, baste it.": "1h 15m",
+    "Cook the steak to 95 degrees.": "35C",
+    "Cook the steak to 54 degrees.": "54C",
+    "Cook the brisket to 95 degrees.": "95C",
+    "Smoke the pork steaks to 95 degrees.": "95C",
 }
 UNREAD = {
     "Let it rest for 1/0 hours.": "1/0 hours",
@@ -179,6 +197,15 @@ UNREAD = {
     "Heat it to 450 degrees Kelvin.": "450 degrees Kelvin",
     "Heat the water to 80°R.": "80°R",
     "Нагреть до 450 градусов по Кельвину.": "450 градусов по Кельвину",
+    "Bake at 180 (160) °C.": "180 (160) °C",
+    "Bake at 350 (or perhaps 375) degrees.": "350 (or perhaps 375) degrees",
+    "Heat the water to 40, maybe 45 degrees.": "40, maybe 45 degrees",
+    "Keep it at -18 (or -20) °C.": "18 (or -20) °C",
+    "Heat the oven to (180) °C.": "180) °C",
+    "10, 15 minutes": "10, 15 minutes",
+    "Den Teig 10, 15 Minuten ruhen lassen.": "10, 15 Minuten",
+    "Let it rest for 1 hour - 15 minutes.": "1 hour - 15 minutes",
+    "Let it rest for 1 : 15 h.": "1 : 15 h",
 }
 NO_MEASURE = [
     "See https://example.org/a/350f/20m.html for more.",
@@ -200,6 +227,7 @@ NO_MEASURE = [
     "将烤盘转180度继续烤。",
     "90도 돌린다.",
     "Hold the knife at a 135 degree angle.",
+    "Rotate it 90 (or 180) degrees.",
 ]
 
 
