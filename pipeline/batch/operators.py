@@ -60,7 +60,7 @@ def _cell(value: object, flat: bool = False) -> pa.Array:
     """With `flat`, the value's arrays lie end to end beside its pickle, and are read where they lie."""
     arrays: list[pickle.PickleBuffer] = []
     pickled = pickle.dumps(value, 5, buffer_callback=arrays.append if flat else None)
-    parts = [*(array.raw() for array in arrays), pickled]
+    parts = [*(array.raw() for array in arrays), memoryview(pickled)]
     offsets = np.cumsum([0, *map(len, parts)], dtype=np.int64)
     content = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(parts))]
     return pa.ListArray.from_arrays([0, len(parts)], pa.Array.from_buffers(pa.large_binary(), len(parts), content))
