@@ -2,6 +2,7 @@
 
 import io
 import marshal
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,7 @@ GROUP_BYTES = 4 << 20  # a file above this is alone in its group, and streamed
 PIECE_BYTES = 8 << 20  # of a Parquet file, for one task
 HELD_BACK = 10_000  # good records of a file that has rows, in case it turns out to be cut off
 _CHANGED = "it changed while the job was running"
+_GAP = re.compile(r"\d+ to \d+ cannot be read")  # an error that stands for several records
 _REFUSALS = 20  # so many in a row are a fault of the credentials, and not of the files
 
 
@@ -137,8 +139,12 @@ def _read(source: Source, stream: BinaryIO, options: ReadOptions) -> Iterator[Re
     for record in read_records(stream, source.uri, options, source.named, notes.append):
         good, errors, last_error = good + (not record.error), errors + bool(record.error), record.error
         first_error = first_error or record.error
-        if record.error and (record.record is None or "read no further" in record.error):
+        if record.error and (record.record is None or _hides_records(record.error)):
             stop = record.error
+            # The records after a gap would move up, onto the keys of those in it.
+            if _GAP.search(stop) and source.good_before and errors > source.errors_before:
+                yield _spared(source, stop, errors)
+                return
         held.append(Reading(source.uri, record, stream.tell()))
         # The latest waits too: it may be the fault at the end of a file that is cut off.
         if not source.good_before or good > HELD_BACK:
@@ -155,6 +161,10 @@ def _read(source: Source, stream: BinaryIO, options: ReadOptions) -> Iterator[Re
         notices = tuple(Notice(note.kind, note.uri, note.detail) for note in notes)
         yield from held[:-1]
         yield Reading(source.uri, held[-1].record if held else None, source.size, good + errors, notices=notices)
+
+
+def _hides_records(error: str) -> bool:
+    return "read no further" in error or bool(_GAP.search(error))
 
 
 def _can_be_split(source: Source, stream: BinaryIO, options: ReadOptions) -> bool:
@@ -177,7 +187,7 @@ def _read_piece(source: Source, piece: tuple[int, int], stream: BinaryIO, option
     for count, record in enumerate(read_row_groups(stream, source.uri, options, groups), 1):
         if record.error and is_overwritten():
             break
-        if record.error and source.good_before and "read no further" in record.error:
+        if record.error and source.good_before and _hides_records(record.error):
             yield _spared(source, record.error)
             return
         yield Reading(source.uri, record, source.size * count // groups.rows_in_file)

@@ -40,7 +40,7 @@ def read_records(
 
 
 def read_row_groups(stream: BinaryIO, uri: str, options: ReadOptions, groups: RowGroups) -> Iterator[Record]:
-    """Some of a Parquet file's many records, with the keys and ids that a reading of all would give them."""
+    """Some of a Parquet file's many records, keyed from the number of their first row."""
     name = names.default_id(names.path_of(uri))
     entries = _to_the_fault(read_parquet(stream, options, groups), started=True)
     return (_record(entry, uri, index, f"{name}#{index}") for index, entry in enumerate(entries, groups.first_row))

@@ -90,11 +90,27 @@ def test_a_file_that_is_cut_off_keeps_its_rows(table, out):
     assert rows(out) == before
 
 
-def test_a_damaged_row_group_is_one_error_row_and_the_file_is_finished(table, out):
+def damage(table):
     start = pq.read_metadata(table).row_group(2).column(0).dictionary_page_offset
     with table.open("r+b") as file:
         file.seek(start)
         file.write(b"\xff" * 40)
+
+
+@pytest.mark.parametrize("split", [True, False])
+def test_a_row_group_that_has_become_damaged_keeps_its_rows(table, out, monkeypatch, split):
+    if not split:
+        monkeypatch.setattr(fetch, "PIECE_BYTES", 1 << 30)
+        monkeypatch.setattr(fetch, "HELD_BACK", 3)
+    extract(table, out)
+    before = rows(out)
+    damage(table)
+    assert job(table, out).counts["files_unreadable"] == 1
+    assert rows(out) == before
+
+
+def test_a_damaged_row_group_is_one_error_row_and_the_file_is_finished(table, out):
+    damage(table)
     job(table, out)
     assert [row["record"] for row in rows(out) if row["error"]] == [10]
     assert len(rows(out)) == 18
