@@ -22,7 +22,7 @@ from pipeline.tuning.labels import Labelled
 from pipeline.tuning.scoring import score
 
 Value = tuple[str, int | None, int | None, str | None]
-_FOR_THE_SCRIPT = 200  # recipes, which take it as long as thousands take extract
+_FOR_THE_SCRIPT = 200  # recipes on a CPU, which take it as long as thousands take extract
 
 
 def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, baseline: bool, rounds: int = 1) -> None:
@@ -74,7 +74,7 @@ def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, b
     else:
         extract("extract --workers 2", "--engine", "vllm", "--workers", "2")
         extract("extract, the default on a CPU")
-    script, few = f"the script, {GENERAL_MODEL}", records[: max(len(labelled), _FOR_THE_SCRIPT)]
+    script, few = f"the script, {GENERAL_MODEL}", records[: None if on_gpu else max(len(labelled), _FOR_THE_SCRIPT)]
     if baseline:
         fetch(find_named(GENERAL_MODEL))
         bare(script, "script", write_files(few, folder / "few"), GENERAL_MODEL)

@@ -19,8 +19,8 @@ def command() -> int:
     @atexit.register  # first, so that it runs after all others
     def leave() -> None:
         if status == 0:
-            sys.stdout.flush()
-            sys.stderr.flush()
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
             os._exit(0)
 
     status = main()

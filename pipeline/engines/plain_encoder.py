@@ -20,7 +20,7 @@ class PlainEncoder(nn.Module):
         super().__init__()
         config = json.loads((folder / "config.json").read_text())
         weights = {
-            name.removeprefix("roberta.").removeprefix("bert."): weight.to(device, torch.float32)
+            _plain_name(name): weight.to(device, torch.float32)
             for file in folder.glob("*.safetensors")
             for name, weight in load_file(file).items()
         }
@@ -61,6 +61,11 @@ class _Layer(nn.Module):
         attended = torch.cat([window[0].transpose(0, 1) for window in windows]).flatten(1)
         states = self.normalize_attended(states + self.o_proj(attended))
         return self.normalize(states + self.down_proj(self.activate(self.up_proj(states.to(self.dtype)))))
+
+
+def _plain_name(name: str) -> str:
+    """The first BERTs call a norm's weight and bias gamma and beta, and transformers saves them so again."""
+    return name.removeprefix("roberta.").removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias")
 
 
 def _linear(weights: Weights, dtype: torch.dtype, *names: str) -> nn.Linear:

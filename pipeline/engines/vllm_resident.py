@@ -44,6 +44,8 @@ class ResidentTagger(Vllm, ThreadedTagger):
     def _encode(self, windows: Sequence[Window]) -> list[Logits]:
         from vllm.exceptions import VLLMValidationError
 
+        if self.dead:  # its scheduler still holds the step that failed, and would never finish
+            raise self._death("an earlier step failed")
         names, found = [next(self._ids) for _ in windows], dict[str, Logits]()
         try:
             for name, window in zip(names, windows, strict=True):
@@ -54,6 +56,6 @@ class ResidentTagger(Vllm, ThreadedTagger):
             while self._llm.has_unfinished_requests():
                 found |= {result.request_id: logits(result) for result in self._llm.step()}
         except Exception as error:
-            self.dead = True  # its scheduler still holds the step that failed
+            self.dead = True
             raise self._death(str(error)) from error
         return [found[name] for name in names]

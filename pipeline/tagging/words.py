@@ -25,9 +25,21 @@ class Words(dict[str, bytes]):
     def __init__(self, library: "Tokenizer") -> None:
         self._library = library
         self._are_apart = self._by_word(_PROBE) == self._at_once(_PROBE)  # a base's tokens may span words
+        self._counts_spaces = self._at_once("a    b")[0] != self._at_once("a b")[0]
 
     def encode(self, step: str) -> Encoded:
+        if self._counts_spaces:  # a skipped sentence is all spaces, and must cost no tokens
+            return self._by_passage(step)
         return self._by_word(step) if self._are_apart and _PLAIN.fullmatch(step) else self._at_once(step)
+
+    def _by_passage(self, step: str) -> Encoded:
+        found: Encoded = ([], [], [])
+        for passage in _PASSAGE.finditer(step):
+            ids, starts, ends = self._at_once(passage[0])
+            found[0].extend(ids)
+            found[1].extend(passage.start() + start for start in starts)
+            found[2].extend(passage.start() + end for end in ends)
+        return found
 
     def _at_once(self, text: str) -> Encoded:
         encoded = self._library.encode(text, add_special_tokens=False)

@@ -74,8 +74,8 @@ def read_labels(name: str | Path, texts: dict[str, Record] | None = None) -> lis
 
 
 def read_texts(names: Sequence[str]) -> dict[str, Record]:
-    """Recipes by id, for the offsets to refer to."""
-    return {record.id: record for record in read_all(list_inputs(names).sources.values())} if names else {}
+    """Recipes by id, for the offsets to refer to. Of two with one id, the later input's counts."""
+    return {record.id: record for name in names for record in read_all(list_inputs([name]).sources.values())}
 
 
 def labelled(recipe: dict[str, Any], source: str, number: int) -> Labelled:

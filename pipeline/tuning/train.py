@@ -22,6 +22,7 @@ from pipeline.sources.fetch import read_all
 from pipeline.sources.listing import list_inputs
 from pipeline.tagging.spans import head_start
 from pipeline.tagging.tokens import Tokenizer, Tokens
+from pipeline.tasks.tagged import to_read
 from pipeline.tuning import calibration
 from pipeline.tuning.distil import plan_epochs
 from pipeline.tuning.examples import Example, by_step, make_example
@@ -136,7 +137,8 @@ def head_starts(learner: Learner, tokenizer: Tokenizer, recipes: Sequence[Labell
             record = recipe.record
             selection = measures.select(record.steps, record.title, record.language)
             if selection.proposals:
-                tokens = tokenizer.read(record.steps, sorted({p.measure.step for p in selection.proposals}))
+                passages = to_read(record.steps, selection, ask_all=False)
+                tokens = tokenizer.read(passages, passages)
                 yield recipe, selection, tokens, learner.logits(tokenizer.inputs(tokens))
 
     found = {}

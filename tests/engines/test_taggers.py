@@ -13,6 +13,7 @@ import numpy as np
 import psutil
 import pytest
 import torch
+from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModelForTokenClassification
 
 from pipeline.engines.hardware import cpu_has_bf16
@@ -65,6 +66,11 @@ def test_the_plain_encoder_gives_what_transformers_gives(tmp_path, kind, activat
             weight += torch.randn_like(weight) / 10
         expected = torch.cat([model(torch.tensor([window])).logits[0] for window in windows])
     model.save_pretrained(tmp_path)
+    if kind == "bert":  # as the first BERTs name their weights
+        stored = tmp_path / "model.safetensors"
+        weights = {name: weight.clone() for name, weight in load_file(stored).items()}
+        old = [name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta") for name in weights]
+        save_file(dict(zip(old, weights.values(), strict=True)), stored)
     assert torch.allclose(PlainEncoder(tmp_path, "cpu", torch.float32)(windows), expected, atol=1e-4)
 
 
@@ -101,6 +107,8 @@ def in_a_worker(windows):
     assert not engine.backend.dead and not engine_core(psutil.Process())
     with pytest.raises(EngineError) as death:
         asyncio.run(engine.answer_all([[10**7]]))  # past the vocabulary, which fails within the model
+    with pytest.raises(EngineError):
+        asyncio.run(engine.answer_all(windows))
     engine.backend.close()
     return found, str(death.value), engine.backend.dead
 

@@ -49,3 +49,12 @@ def test_a_base_whose_tokens_span_words():
     pieces = [("?", 0.0), (" ", -1.0), ("in", -1.0), ("the", -1.0), ("in the", -1.0)]
     library = tokenizers.Tokenizer(tokenizers.models.Unigram(pieces, 0))
     assert Words(library).encode("in the") == ([4], [0], [6])
+
+
+def test_a_skipped_sentence_costs_no_tokens_on_a_base_that_keeps_spaces():
+    library = tokenizers.ByteLevelBPETokenizer()
+    library.train_from_iterator(["Bake it. Cool it."] * 3, show_progress=False)
+    step = "Bake it." + " " * 30 + "Cool it."
+    ids, starts, ends = Words(library).encode(step)
+    assert ids == library.encode("Bake it. Cool it.").ids
+    assert "".join(step[start:end] for start, end in zip(starts, ends, strict=True)) == "Bake it. Cool it."
