@@ -28,12 +28,10 @@ from pipeline.tasks.task import Task
 SMALL = 4 << 20  # bytes to read: a few thousand recipes
 
 
-def plan_here(sources: Iterable[Source], settings: Settings, model: Model | None) -> Pool | None:
+def plan_here(sources: Iterable[Source], settings: Settings) -> Pool | None:
     """None where the job is for Ray. vLLM always is: its own start dwarfs Ray's, and Ray replaces one that dies."""
     if settings.workers or connection.is_given(settings.address) or sum(source.size for source in sources) > SMALL:
         return None
-    if model and model.tags:
-        start.let_threads_sleep()
     gpus = 0 if settings.engine == "rules" or settings.device == "cpu" else start.gpus()
     pool = plan_pool(settings.engine_options, None, connection.Cluster(((start.cores(), gpus),), private=True))
     return replace(pool, in_process=True) if pool.options.engine != "vllm" and pool.high == 1 else None

@@ -134,7 +134,7 @@ def _work(
     output.expect()
     work = todo.values(), settings.read_options, output.earlier.fingerprints, task, model
     with closing(output.earlier), ExitStack() as stack:
-        if pool := local.plan_here(todo.values(), settings, model):
+        if pool := local.plan_here(todo.values(), settings):
             flow = local.run_here(*work, pool)
         else:
             nodes = stack.enter_context(connection.connect(settings.address))

@@ -99,18 +99,13 @@ def _turn_at_the_card(options: EngineOptions) -> AbstractContextManager[object]:
     return FileLock(Path(tempfile.gettempdir(), f"recipe-measures-{os.getuid()}-gpu-{card}.lock"))
 
 
-def let_threads_sleep() -> None:
-    """Before torch is imported. Between a tagger's short sums, threads that spin would starve the other stages."""
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-
-
 def start_resident_engine(options: EngineOptions, model: Model, sharing: int) -> Engine:
     """For a process that keeps its engine for life.
 
     The libraries' objects are hidden from the garbage collector, whose every full pass over them stalls the process.
     """
-    if model.tags:
-        let_threads_sleep()
+    if model.tags:  # between its short sums, threads that spin would keep the cores from the other stages
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     gc.disable()
     try:
         return start_engine(options, model, sharing, resident=True)

@@ -35,7 +35,7 @@ def test_which_jobs_need_no_ray(monkeypatch, options, env, size, gpus, here):
     monkeypatch.setattr("pipeline.cluster.pool.find_spec", lambda name: name)
     for name, value in env.items():
         monkeypatch.setenv(name, value)
-    assert bool(local.plan_here([Source(name, size // 2) for name in "ab"], Settings(**options), None)) == here
+    assert bool(local.plan_here([Source(name, size // 2) for name in "ab"], Settings(**options))) == here
 
 
 def test_one_process_and_ray_give_the_same_rows_and_record(ray_cluster, tmp_path):

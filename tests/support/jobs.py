@@ -42,7 +42,7 @@ def leave_ray_out(monkeypatch):
             reply = parcels.Reply(list(map(_blank_answer, prompts)), Counter(), None, parcel.began)
             yield parcels.parse(parcel, task, reply)
 
-    monkeypatch.setattr(local, "plan_here", lambda _, settings, model: Pool(settings.engine_options, 0, 1, 1, 1))
+    monkeypatch.setattr(local, "plan_here", lambda _, settings: Pool(settings.engine_options, 0, 1, 1, 1))
     monkeypatch.setattr(local, "run_here", run_here)
     monkeypatch.setattr(output, "PART_ROWS", 10)
     return asked
