@@ -1,6 +1,7 @@
 """From arguments to settings, then one call."""
 
 import atexit
+import gc
 import os
 import signal
 import sys
@@ -11,10 +12,13 @@ from pipeline.cli.arguments import build_parser
 from pipeline.errors import JobError
 from pipeline.settings import Settings
 
+_YOUNG_OBJECTS = 100_000  # between collections; at Python's own pace, they take a second of the imports
+
 
 def command() -> int:
     """`main`, for a process that ends with it. After a success, Python need not spend seconds on taking torch apart."""
     status = None
+    gc.set_threshold(_YOUNG_OBJECTS)
 
     @atexit.register  # first, so that it runs after all others
     def leave() -> None:

@@ -7,9 +7,6 @@ from pipeline.model.locate import Model, find_named
 from pipeline.settings import GENERAL_MODEL, Settings
 from pipeline.tasks.adapted import AdaptedExtract
 from pipeline.tasks.extract import Extract
-from pipeline.tasks.fill import Fill
-from pipeline.tasks.filling.json_schema import read_schema
-from pipeline.tasks.filling.worked_examples import read_examples
 from pipeline.tasks.generate import Generate
 from pipeline.tasks.instructed import InstructedExtract
 from pipeline.tasks.keys import Key, parse_keys
@@ -35,7 +32,11 @@ def make_task(settings: Settings, model: Model | None) -> Task:
         return TaggedExtract(model, settings.ask_all)
     if settings.task == "extract":
         return (AdaptedExtract if model.tuned else InstructedExtract)(model, settings.ask_all, settings.seq_length)
-    if settings.task == "fill":
+    if settings.task == "fill":  # its libraries would slow every other task's start
+        from pipeline.tasks.fill import Fill
+        from pipeline.tasks.filling.json_schema import read_schema
+        from pipeline.tasks.filling.worked_examples import read_examples
+
         root = (
             Key("", "object", parts=parse_keys(settings.keys))
             if settings.schema is None
