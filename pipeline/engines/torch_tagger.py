@@ -23,7 +23,7 @@ class TorchTagger(ThreadedTagger):
         super().__init__(threads, device == "cpu")
         dtype = "bfloat16" if device == "cpu" and hardware.cpu_has_bf16() else "float32"
         self.description = f"torch on {device}, {dtype}"
-        self.batch_tokens = 1024 if device == "cpu" else 16384
+        self.batch_tokens = 2048 if device == "cpu" else 16384
         if device == "cuda" and options.spread_over:  # it is too small to be worth spreading
             device = f"cuda:{options.spread_over[0]}"
         self.model = PlainEncoder(folder, device, getattr(torch, dtype))
