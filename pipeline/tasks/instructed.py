@@ -96,7 +96,7 @@ def _questions(n: int, proposal: Proposal, step: str, language: str | None) -> l
         for field in QUOTES:
             start, end = (max(sentence[0] - _STEP_REACH, 0), sentence[1]) if field == "food" else sentence
             around = step[start : measure.char_start], step[measure.char_end : end]
-            if runs := [f'"({run})"' for text in around if (run := quotable(field, text, language))]:
+            if runs := [f'"({run})"' for run in quotable(field, around, language)]:
                 asked.append(
                     (field, (start, end), Sampling(_QUOTE_TOKENS[field], pattern=f" ({'|'.join(runs)}|null),"))
                 )

@@ -44,6 +44,17 @@ def test_a_sign_starts_at_its_word_and_holds_no_action():
     assert re.fullmatch(until, ' "until browned",') and not re.fullmatch(until, ' "about",')
 
 
+def test_a_helping_verb_is_an_action_only_where_there_is_no_other():
+    def allowed(step, word):
+        _, (prompt,) = TASK.select(Record("", 0, "", language="en", steps=(step,)))
+        action = next(turn.sampling.pattern for turn in prompt.turns if turn.sampling.pattern)
+        return bool(re.fullmatch(action, f' "{word}",'))
+
+    step = "Add the rice and let it simmer for 5 minutes."
+    assert [allowed(step, word) for word in ("Add", "let", "simmer")] == [False, False, True]
+    assert allowed("Add the rice for the next 5 minutes.", "Add")
+
+
 def test_a_wait_is_asked_no_device_and_takes_only_the_heat_given_for_it():
     row = parse(["Heat the oven to 200°C. Rest it at room temperature for 1 hour."], ' "Rest",', " null,")
     assert row["measures"][row["measures"][2]["heat"]]["level"] == "room"
