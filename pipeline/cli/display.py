@@ -49,7 +49,7 @@ class Pace:
 
     def words(self) -> str:
         if not self.has_begun:
-            return f"0 records, 0 of {self._files:,} files, waiting for the workers"
+            return f"0 records, 0 of {self._files:,} files, waiting for the first results"
         spent = max(self._clock() - self._began, 0.001)
         done = f"{self._records:,} records, {self._ended:,} of {self._files:,} files, {self._records / spent:,.1f}/s"
         return f"{done}, about {_span(spent / self.share - spent)} left" if self.share else done

@@ -8,7 +8,7 @@ from pipeline.sources.listing import Source
 def test_a_line_gives_the_time_the_rate_since_work_began_and_the_time_left():
     now = [1000.0]
     pace = Pace([Source("a", size=100), Source("b", size=300)], lambda: now[0])
-    assert pace.line() == "[0:00:00] 0 records, 0 of 2 files, waiting for the workers"
+    assert pace.line() == "[0:00:00] 0 records, 0 of 2 files, waiting for the first results"
     for size in (40, 60):
         pace.add(Parcel(counts=Counter(records=600), bytes_read=size, began=1040))
     now[0] = 1070
