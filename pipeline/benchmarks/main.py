@@ -7,11 +7,12 @@ import tempfile
 from pathlib import Path
 
 from pipeline.benchmarks import filling, host, libraries, reporting, scale, serving, speed, startup
+from pipeline.benchmarks.harness import distinct
 from pipeline.errors import UsageError
 from pipeline.runtime import start
 from pipeline.tuning.labels import read_labels, read_texts
 
-_COUNTS = {"speed": 5000, "host": 9000, "scale": 10_000, "serve": 1000, "report": 1_000_000, "startup": 5}
+_COUNTS = {"speed": 20_000, "host": 9000, "scale": 10_000, "serve": 1000, "report": 1_000_000, "startup": 5}
 
 
 def run() -> None:
@@ -43,7 +44,9 @@ def run() -> None:
     records = [recipe.record for recipe in labelled] + others
     with tempfile.TemporaryDirectory(prefix="recipe-measures-") as folder:
         if arguments.suite == "speed":
-            speed.run(records[:count], labelled, Path(folder), not arguments.no_baseline, arguments.rounds)
+            speed.run(
+                list(distinct(records, count)), labelled, Path(folder), not arguments.no_baseline, arguments.rounds
+            )
         else:
             suites = {"host": host, "scale": scale, "serve": serving, "report": reporting, "startup": startup}
             suites[arguments.suite].run(records, count, Path(folder))

@@ -67,24 +67,23 @@ def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, b
         on_gpu = "GPU" in results["extract"][0].engine
         bare("bare engine", "tagger", source, 1)
         if not on_gpu and cores() > 1:  # one engine's Python leaves the other cores idle
+            extract("extract --workers 2", "--engine", "vllm", "--workers", "2")
             bare("two bare engines", "tagger", source, 2)
-    extract("extract --ask-all", "--engine", "vllm", "--ask-all")
-    if on_gpu:
-        extract("extract --quantization none", "--engine", "vllm", "--quantization", "none")
-    else:
-        extract("extract --workers 2", "--engine", "vllm", "--workers", "2")
-        extract("extract, the default on a CPU")
     script, few = f"the script, {GENERAL_MODEL}", records[: None if on_gpu else max(len(labelled), _FOR_THE_SCRIPT)]
     if baseline:
         fetch(find_named(GENERAL_MODEL))
         bare(script, "script", write_files(few, folder / "few"), GENERAL_MODEL)
+    if on_gpu:
+        extract("extract --quantization none", "--engine", "vllm", "--quantization", "none")
+    else:
+        extract("extract, the default on a CPU")
     print(f"\n{len(records):,} recipes, {len(labelled)} of them labelled. Start-up aside, by each line's median:")
     rates = {name: statistics.median(result.rate for result in runs) for name, runs in results.items()}
-    for name in (name for name in rates if "bare" in name):
-        print(f"- extract runs at {rates['extract'] / rates[name]:.0%} of the {name}.")
+    for name in (name for name in rates if name.startswith("extract")):
+        ratios = [f"{rates[name] / rates[other]:.0%} of the {other}" for other in rates if "bare" in other]
+        ratios += [f"{rates[name] / rates[script]:.1f} times the script"] if baseline else []
+        print(f"- {name}: {', '.join(ratios)}.")
     if baseline:
-        default, asking_all = (rates[name] / rates[script] for name in ("extract", "extract --ask-all"))
-        print(f"- extract is {default:.1f} times {script}; with --ask-all, {asking_all:.1f} times.")
         print(f"- The script had the first {len(few)} recipes, and the wait for its slowest tenth is not counted.")
 
 
