@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.support.processes import ROOT, Tree, run
+from tests.support.processes import ROOT, Tree, run, wait_for
 from tests.support.samples import json_lines, last_run, recipes, rows
 
 
@@ -11,6 +11,7 @@ def test_two_engines_work_on_one_card(ray_cluster, tmp_path):
     options = ["--engine", "transformers", "--workers", 2, "--address", ray_cluster.address]
     with ray_cluster.add_node(gpus=1):
         assert "2 workers, 2 to a GPU" in run("extract", tmp_path / "in.jsonl", "-o", tmp_path, *options).stderr
+    wait_for(lambda: not ray_cluster.gpus(), every=1)  # or the next job would plan for the card that is gone
     one, other = last_run(tmp_path)["workers"].values()
     assert one["node"] == other["node"] and one["gpus"] == other["gpus"] == 1
     assert one["records"] + other["records"] == len(rows(tmp_path)) == 4000

@@ -1,10 +1,6 @@
 """Ray's real autoscaler, with nodes that are processes on this machine and GPUs that are only numbers."""
 
-import json
-import urllib.request
-from os import environ
-
-from tests.support.processes import wait_for
+from tests.support.processes import ROOT, wait_for
 from tests.support.samples import json_lines, last_run, recipes, rows
 from tests.support.servers import RayCluster
 
@@ -44,26 +40,21 @@ ENV = {
     "AUTOSCALER_UPDATE_INTERVAL_S": "1",
     "RAY_OVERRIDE_NODE_ID_FOR_TESTING": HEAD,
     "RAY_enable_autoscaler_v2": "0",
+    # These nodes share a disk, so each new one would unpack a job's folder over the files that the others are reading.
+    "PYTHONPATH": str(ROOT),
 }
-
-
-def gpus(cluster):
-    headers = {"Authorization": f"Bearer {environ['RAY_AUTH_TOKEN']}"}
-    with urllib.request.urlopen(urllib.request.Request(f"{cluster.jobs}/api/v0/nodes", headers=headers)) as reply:
-        nodes = json.load(reply)["data"]["result"]["result"]
-    return sum(node["resources_total"].get("GPU", 0) for node in nodes if node["state"] == "ALIVE")
 
 
 def test_workers_come_up_for_a_job_share_it_and_go_away(tmp_path):
     # 30 parcels of 500. The sentences repeat, so the work is Ray's more than the model's.
     (tmp_path / "in.jsonl").write_text(json_lines(recipes(30, steps=1) * 500))
-    job = ["python", "jobs/extract.py", tmp_path / "in.jsonl", "-o", tmp_path / "out", "--device", "gpu"]
+    job = ["python", ROOT / "jobs/extract.py", tmp_path / "in.jsonl", "-o", tmp_path / "out", "--device", "gpu"]
     with RayCluster("--num-cpus=2", env=ENV, autoscaling=AUTOSCALING) as cluster:
-        seen = [gpus(cluster)]
-        with cluster.submit(*job, "--engine", "transformers", "--workers", "1:2") as submitted:
-            wait_for(lambda: seen.append(gpus(cluster)) or submitted.process.poll() is not None, every=1)
+        seen = [cluster.gpus()]
+        with cluster.submit(*job, "--engine", "transformers", "--workers", "1:2", options=()) as submitted:
+            wait_for(lambda: seen.append(cluster.gpus()) or submitted.process.poll() is not None, every=1)
             assert "1 GPU each" in submitted.finish()
-        wait_for(lambda: gpus(cluster) == 0, every=1)
+        wait_for(lambda: cluster.gpus() == 0, every=1)
     assert (seen[0], max(seen)) == (0, 2)
     assert len(rows(tmp_path / "out")) == 15_000
     workers = last_run(tmp_path / "out")["workers"]

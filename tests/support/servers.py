@@ -174,6 +174,12 @@ class RayCluster:
         ray = Path(sys.executable).with_name("ray")
         return Tree(ray, "job", "submit", "--address", self.jobs, *options, "--", *entrypoint, cwd=ROOT)
 
+    def gpus(self):
+        headers = {"Authorization": f"Bearer {os.environ['RAY_AUTH_TOKEN']}"}
+        reply = httpx.get(f"{self.jobs}/api/v0/nodes", headers=headers, trust_env=False, timeout=None)
+        nodes = reply.json()["data"]["result"]["result"]
+        return sum(node["resources_total"].get("GPU", 0) for node in nodes if node["state"] == "ALIVE")
+
     def can_import(self, module):
         command = [self.python, "-c", f"import {module}"]
         return subprocess.run(command, cwd=self.folder, env=os.environ | self.env, capture_output=True).returncode == 0
