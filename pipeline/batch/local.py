@@ -28,9 +28,13 @@ from pipeline.tasks.task import Task
 SMALL = 4 << 20  # bytes to read: a few thousand recipes
 
 
+def is_small(sources: Iterable[Source]) -> bool:
+    return sum(source.size for source in sources) <= SMALL
+
+
 def plan_here(sources: Iterable[Source], settings: Settings) -> Pool | None:
     """None where the job is for Ray. vLLM always is: its own start dwarfs Ray's, and Ray replaces one that dies."""
-    if settings.workers or connection.is_given(settings.address) or sum(source.size for source in sources) > SMALL:
+    if settings.workers or connection.is_given(settings.address) or not is_small(sources):
         return None
     gpus = 0 if settings.engine == "rules" or settings.device == "cpu" else start.gpus()
     pool = plan_pool(settings.engine_options, None, connection.Cluster(((start.cores(), gpus),), private=True))

@@ -141,7 +141,8 @@ def _work(
             from pipeline.batch.flow import run_flow
             from pipeline.batch.stopping import polled
 
-            pool = plan_pool(settings.engine_options, settings.workers, nodes)
+            paired = bool(model and model.tags) and not local.is_small(todo.values())  # worth a second start
+            pool = plan_pool(settings.engine_options, settings.workers, nodes, paired)
             flow = polled(run_flow(*work, pool, nodes, display.say))
         display.say(f"Using {pool}.")
         with closing(flow) as parcels, display.progress(todo.values(), pool) as show:

@@ -67,7 +67,7 @@ def run(records: Sequence[Record], labelled: Sequence[Labelled], folder: Path, b
         on_gpu = "GPU" in results["extract"][0].engine
         bare("bare engine", "tagger", source, 1)
         if not on_gpu and cores() > 1:  # one engine's Python leaves the other cores idle
-            extract("extract --workers 2", "--engine", "vllm", "--workers", "2")
+            extract("extract --workers 1", "--engine", "vllm", "--workers", "1")
             bare("two bare engines", "tagger", source, 2)
     script, few = f"the script, {GENERAL_MODEL}", records[: None if on_gpu else max(len(labelled), _FOR_THE_SCRIPT)]
     if baseline:

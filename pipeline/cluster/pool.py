@@ -58,10 +58,11 @@ def cpu_share(cpus: float) -> float:
     return min(max(cpus, 1) / 5, 1)
 
 
-def plan_pool(options: EngineOptions, workers: tuple[int, int] | None, cluster: Cluster) -> Pool:
+def plan_pool(options: EngineOptions, workers: tuple[int, int] | None, cluster: Cluster, paired: bool = False) -> Pool:
     """Choose for the cluster, which may be nothing like the machine that the driver is on.
 
-    Engines share cards only where the least that --workers asks for could not run otherwise.
+    Engines share cards only where the least that --workers asks for could not run otherwise. With `paired`, a node
+    without GPUs gets two: the threads of one tagger wait for each other whenever another stage takes a core.
     """
     on_a_mac = cluster.private and sys.platform == "darwin"  # torch finds MPS by itself, and vLLM cannot use it
     gpus = [0 if on_a_mac else int(count) for _, count in cluster.nodes]
@@ -78,12 +79,15 @@ def plan_pool(options: EngineOptions, workers: tuple[int, int] | None, cluster: 
             f"This needs {each} GPU{'s' * (each > 1)} on one machine, and there is none with more than {max(gpus)}; "
             f"pass --device cpu, or {way_out}."
         )
+    low = 1
     if use_gpu:
         fit = sum(count // each for count in gpus)
         high = max(fit, DEFAULT_GPU_WORKERS) if waits else max(fit, 1)
     else:
-        high = sum(1 for cpus, _ in cluster.nodes if cpus) or 1  # one engine keeps all cores of a node busy
-    low, high = workers or (1, high)
+        most = 2 if paired and options.tensor_parallel == 1 and not (on_a_mac or options.is_spread) else 1
+        counts = [min(math.ceil(cpus), most) for cpus, _ in cluster.nodes if cpus] or [1]
+        low, high = max(counts), sum(counts)
+    low, high = workers or (low, high)
     device = "gpu" if use_gpu else options.device if on_a_mac else "cpu"
     options = replace(options, engine=engine, device=device)
     if not use_gpu:

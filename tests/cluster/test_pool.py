@@ -69,3 +69,20 @@ def test_a_pool_goes_on_without_a_node_only_where_another_could_hold_an_engine()
     for gpus in (0, 2):
         smaller = Pool(EngineOptions(), gpus, 2, 2, 1).without("a", nodes)
         assert (smaller.low, smaller.avoided, smaller.without("b", nodes)) == (1, ("a",), None)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "options", "expected"),
+    [
+        ([(8, 0)], {}, (2, 2, 2)),
+        ([(1, 0)], {}, (1, 1, 1)),
+        ([(8, 0), (2, 0)], {}, (2, 4, 2)),
+        ([(8, 0)], {"workers": (1, 1)}, (1, 1, 1)),
+        ([(8, 0)], {"engine": "vllm", "tensor_parallel": 2}, (1, 1, 1)),
+        ([(16, 1)], {}, (1, 1, 1)),
+    ],
+)
+def test_a_node_without_gpus_gets_a_pair_of_taggers(nodes, options, expected):
+    settings = Settings(**options)
+    pool = plan_pool(settings.engine_options, settings.workers, Cluster(tuple(nodes), private=False), paired=True)
+    assert (pool.low, pool.high, pool.sharing) == expected
