@@ -45,7 +45,8 @@ def run(records: Sequence[Record], count: int, folder: Path) -> None:
     fetch(find_named(str(model)))
     for size in sizes:
         source, out = write_files(distinct(records, size), folder / f"in-{size}"), folder / f"out-{size}"
-        seconds = _cpu_seconds([*COMMAND, "extract", source, "-o", out, "--engine", "vllm", "--model", model])
+        options = "--engine", "vllm", "--model", model, "--workers", "1"  # or the larger job might start a second
+        seconds = _cpu_seconds([*COMMAND, "extract", source, "-o", out, *options])
         seconds.update({stage: last_run(out)["seconds"][stage] for stage in ("select", "parse")})
         costs.append(seconds)
     each = {stage: 1000 * (costs[1][stage] - costs[0][stage]) / (sizes[1] - sizes[0]) for stage in _STAGES}

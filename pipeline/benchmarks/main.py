@@ -12,7 +12,7 @@ from pipeline.errors import UsageError
 from pipeline.runtime import start
 from pipeline.tuning.labels import read_labels, read_texts
 
-_COUNTS = {"speed": 20_000, "host": 9000, "scale": 10_000, "serve": 1000, "report": 1_000_000, "startup": 5}
+_COUNTS = {"speed": 20_000, "host": 30_000, "scale": 10_000, "serve": 1000, "report": 1_000_000, "startup": 5}
 
 
 def run() -> None:
