@@ -37,6 +37,11 @@ _SHOWN = 3  # of a kind in the summary; the record has them all
 _MISFITS_SHOWN = 20
 
 
+def rate(records: int, seconds: float) -> str:
+    """A large model on a CPU may take minutes for a record, which must not read as 0.0."""
+    return f"{records / seconds:,.1f}" if records >= seconds else f"{records / seconds:.2g}"
+
+
 class Summary:
     def __init__(
         self,
@@ -182,7 +187,7 @@ class Summary:
         if self.working_seconds and counts["records"]:
             engines = " and ".join(sorted({worker["engine"] for worker in self.workers.values()}))
             yield (
-                f"{counts['records'] / self.working_seconds:,.1f} {noun}/s once started, "
+                f"{rate(counts['records'], self.working_seconds)} {noun}/s once started, "
                 f"{self.ended - self.started:.1f} s in all" + (engines and f" ({engines})")
             )
 

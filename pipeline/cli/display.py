@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+from pipeline.batch.summary import rate
 from pipeline.cluster.pool import Pool, cpu_share
 from pipeline.sources.listing import Source
 
@@ -51,7 +52,7 @@ class Pace:
         if not self.has_begun:
             return f"0 records, 0 of {self._files:,} files, waiting for the first results"
         spent = max(self._clock() - self._began, 0.001)
-        done = f"{self._records:,} records, {self._ended:,} of {self._files:,} files, {self._records / spent:,.1f}/s"
+        done = f"{self._records:,} records, {self._ended:,} of {self._files:,} files, {rate(self._records, spent)}/s"
         return f"{done}, about {_span(spent / self.share - spent)} left" if self.share else done
 
     def line(self) -> str:
