@@ -56,13 +56,12 @@ class Asker:
         return replace(await self._take(key, reply, options), score=score)
 
     async def ask_item(self, key: Key, reply: str, earlier: Sequence[Found], of_list: float) -> Found:
-        """A first item must be stated like any value. For a later one, the model has said that the list goes on."""
+        """A first item decides whether the list is stated. For a later one, the model has said that the list goes on."""
         taken = [item.value for item in earlier if item.value is not None]
         if not self.is_quoted(key):
             return await self._work_out(key, reply, taken)
         in_text, options = await self._begin(key, reply, taken)
-        score = stated.score(min(of_list, stated.LISTED), in_text)
-        is_stated = in_text >= stated.ITEM and (earlier or score >= self._enough)
+        is_stated = in_text >= stated.ITEM and (earlier or stated.list_score(of_list, in_text) >= self._enough)
         return await self._take(key, reply, options) if options and is_stated else Found()
 
     def is_quoted(self, key: Key) -> bool:

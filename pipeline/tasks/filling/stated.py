@@ -3,7 +3,10 @@
 A small model with no answer seldom writes null. It begins a word that the text does not have: `Paris`, `unknown`, `1`.
 So the main sign is how surely the value's first token is one of the text's, and the odds against null count for less.
 
-The figures were chosen on examples/stated/calibration.jsonl.
+For a list it is the other way round. Its items compete to be first, so that none is sure, while the odds of opening it
+at all tell much.
+
+The figures were chosen on calibration.jsonl and lists-calibration.jsonl, in examples/stated.
 """
 
 import math
@@ -16,10 +19,10 @@ Ranking = Sequence[tuple[str, float]]  # tokens and their log probabilities
 _ENOUGH, _ENOUGH_FOR_OTHERS = {"granite-4.0-350m": 3.0}, 0.0  # of `score`
 SURE = 9.0  # of `score`: a value below this may be another key's
 HOPELESS = -2.0  # against null: below this, nothing more is asked
-LISTED = 4.0  # the most that opening a list counts against null, since models open one by habit
 ITEM = -1.0  # that a list's next item is from the text
 _NULL_WEIGHT, _SUREST = 0.3, 9.0
-CALIBRATION = SURE, HOPELESS, LISTED, ITEM, _NULL_WEIGHT, _SUREST
+_OPENING_WEIGHT, _FIRST_ITEM_WEIGHT = 0.47, 0.15  # which put a list on the scale of `score`
+CALIBRATION = SURE, HOPELESS, ITEM, _NULL_WEIGHT, _SUREST, _OPENING_WEIGHT, _FIRST_ITEM_WEIGHT
 _UNRANKED = -16.0  # for what is not among the likeliest tokens
 
 
@@ -46,3 +49,8 @@ def odds_of_value(ranking: Ranking) -> float:
 
 def score(of_value: float, in_text: float) -> float:
     return _NULL_WEIGHT * of_value + in_text
+
+
+def list_score(of_list: float, in_text: float) -> float:
+    """`in_text` is that of its first item."""
+    return _OPENING_WEIGHT * of_list + _FIRST_ITEM_WEIGHT * in_text

@@ -15,7 +15,8 @@ from pipeline.model.locate import Model
 from pipeline.records import Record
 from pipeline.runtime import stages
 from pipeline.runtime.resolve import make_task
-from pipeline.settings import Settings
+from pipeline.settings import GENERAL_MODEL, Settings
+from pipeline.tasks.filling import stated
 from pipeline.tasks.filling.asking import Asker
 from pipeline.tasks.filling.found import Found
 
@@ -126,6 +127,15 @@ def test_a_list_neither_repeats_nor_invents(limits, wish, expected, status):
     row = fill(text, {"tools": {"items": TEXT} | limits}, {"tools": wish})
     assert (row.values["tools"], row.status) == (expected, status)
     assert [text[slice(*span.values())] for span in row.spans["tools"] or ()] == (expected or [])
+
+
+@pytest.mark.parametrize(("of_list", "of_item", "expected"), [(8, 0.5, ["pan", "whisk"]), (2, 6, [])])
+def test_a_list_is_stated_if_it_is_surely_opened_though_its_items_compete(monkeypatch, of_list, of_item, expected):
+    monkeypatch.setattr(stated, "enough", lambda _, bar=stated.enough(GENERAL_MODEL): bar)
+    monkeypatch.setattr(stated, "odds_of_value", lambda _: of_list)
+    monkeypatch.setattr(stated, "odds", lambda *_: of_item)
+    row = fill("Heat a pan, and whisk eggs.", {"tools": {"items": TEXT}}, {"tools": ["pan", "whisk"]})
+    assert row.values["tools"] == expected
 
 
 @pytest.mark.parametrize("before", [0, 255, 262, 600])
