@@ -55,7 +55,7 @@ def _call(port: int, records: Iterator[Record]) -> list[float | None]:
             link.request(
                 "POST", "/v1/extract", json.dumps(as_json(record)).encode(), {"Content-Type": "application/json"}
             )
-            answered = json.load(link.getresponse()).get("status") == "ok"
+            answered = json.load(link.getresponse()).get("status") in ("ok", "partial")
         except (OSError, HTTPException, ValueError):
             answered = False
             link.close()

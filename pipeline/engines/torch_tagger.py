@@ -13,6 +13,8 @@ from pipeline.engines.tag_thread import ThreadedTagger
 from pipeline.engines.types import Window
 from pipeline.errors import EngineError
 
+_TOKENS_A_THREAD = 256  # with fewer, waking another thread for each sum takes longer than the sum
+
 
 class TorchTagger(ThreadedTagger):
     dead = False
@@ -21,6 +23,7 @@ class TorchTagger(ThreadedTagger):
         torch.set_num_threads(threads)
         device = hardware.torch_device(options)
         super().__init__(threads, device == "cpu")
+        self._most_threads = threads
         dtype = "bfloat16" if device == "cpu" and hardware.cpu_has_bf16() else "float32"
         self.description = f"torch on {device}, {dtype}"
         self.batch_tokens = 2048 if device == "cpu" else 16384
@@ -31,6 +34,9 @@ class TorchTagger(ThreadedTagger):
             onednn.speed_up(self.model)
 
     def _encode(self, windows: Sequence[Window]) -> list[np.ndarray]:
+        threads = min(max(sum(map(len, windows)) // _TOKENS_A_THREAD, 1), self._most_threads)
+        if threads != torch.get_num_threads():  # setting it empties caches
+            torch.set_num_threads(threads)
         try:
             logits = self.model(windows).half().cpu()
         except RuntimeError as error:

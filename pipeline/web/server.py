@@ -14,6 +14,9 @@ from pipeline.settings import Settings
 from pipeline.web.guard import TOKEN_VARIABLE, Access, is_loopback
 
 APPLICATION = "recipe-measures"
+# Ray's handling of a request costs as much as the recipe does. These spare it two threads, on a Ray that we start.
+# RAY_SERVE_PROXY_USE_GRPC would save more, but with it the work of a caller who hangs up goes on.
+_LEAN_REQUESTS = {"RAY_SERVE_RUN_USER_CODE_IN_SEPARATE_THREAD": "0", "RAY_SERVE_RUN_ROUTER_IN_SEPARATE_LOOP": "0"}
 
 
 def serve(settings: Settings, host: str, port: int, text_model: str | None, no_auth: bool) -> None:
@@ -25,6 +28,7 @@ def serve(settings: Settings, host: str, port: int, text_model: str | None, no_a
     find_model(settings)
     if text_model:
         find_named(text_model)
+    os.environ.update(_LEAN_REQUESTS | dict(os.environ))
     with connection.connect(settings.address) as nodes:
         import ray
         from ray import serve as ray_serve

@@ -25,7 +25,7 @@ from pipeline.engines.types import Rejected
 from pipeline.errors import EngineError
 from pipeline.runtime.resolve import find_model, make_task
 from pipeline.runtime.runner import Runner
-from pipeline.runtime.start import start_resident_engine
+from pipeline.runtime.start import cores, start_resident_engine
 from pipeline.settings import Settings
 from pipeline.sources.fetch import read_all
 from pipeline.sources.listing import list_inputs
@@ -54,6 +54,14 @@ def test_a_window_gives_the_same_logits_in_any_company(on_transformers, records)
     assert len(windows) == len(records)
     for window, rows in zip(windows, together, strict=True):
         assert np.allclose(rows, on_transformers.wait(on_transformers.engine.answer_all([window]))[0], atol=0.02)
+
+
+def test_a_small_pass_has_one_thread_and_a_large_one_has_all(on_transformers):
+    backend, used = on_transformers.engine.backend, []
+    with backend.model.register_forward_pre_hook(lambda *_: used.append(torch.get_num_threads())):
+        for windows in ([[5] * 90], [[5] * 256] * 8, [[5] * 90]):
+            on_transformers.wait(backend.tag(windows))
+    assert used == [1, min(cores(), 8), 1]
 
 
 @pytest.mark.parametrize(("kind", "activation"), [("xlm-roberta", "gelu"), ("roberta", "gelu_new"), ("bert", "relu")])
