@@ -1,7 +1,7 @@
 """How often fill gives null for what a message does not say, and the right value for what it does.
 
 A line has a `text`, its `keys` or a `schema`, and for each key the answers that are `right`. Or it has, beside its
-`text` and `id`, a field for each key. A list counts as right if it holds every right item; the others are counted apart.
+`text` and `id`, a field for each key. A list is right if it holds every right item. Its items are counted too.
 """
 
 import json

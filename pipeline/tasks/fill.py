@@ -28,7 +28,8 @@ class Fill:
     def __init__(
         self, model: Model, root: Key, examples: Sequence[Example], grounded: bool, cap: int, seq_length: int | None
     ) -> None:
-        self.root, self.grounded, self.cap, self.enough = root, grounded, cap, stated.enough(model.name)
+        self.root, self.grounded, self.cap = root, grounded, cap
+        self.enough = stated.enough(model.name, [values for _, values in examples])
         self.schema = schema.filled(_column(root))
         self.briefing = brief(root, examples)
         options = digest(self.briefing, root, stated.CALIBRATION, self.enough, grounded, cap, seq_length)

@@ -118,6 +118,14 @@ def test_fill_follows_a_schema_with_and_without_grounding(runner):
     assert isinstance(worked_out["values"]["date"], date)
 
 
+def test_a_lists_first_item_is_as_clean_as_the_rest_when_it_is_not_quoted(runner):
+    colours = {"enum": ["black", "white", "red", "green"]}
+    schema = {"properties": {"names": {"items": {"type": "string"}}, "colours": {"items": colours}}}
+    text = "Anna and Ben wore red and green."
+    (row,) = run(runner, [text], task="fill", schema=schema, grounded=False)
+    assert (row["values"]["names"][0], row["values"]["colours"][0]) == ("Anna", "red")
+
+
 def test_an_untuned_model_extracts_timers_and_a_step_past_the_context_costs_one_status(runner):
     steps = [("Heat the oven to 200°C.", "Bake the pie for 20 minutes."), ("🍲" * 900 + " bake 5 minutes",)]
     records = [Record("", n, "", language="en", steps=step) for n, step in enumerate(steps)]

@@ -36,7 +36,7 @@ _NOTHING = re.compile(r"n/?a|null|none|unknown|unspecified|not (specified|stated
 
 
 class Asker:
-    def __init__(self, chat: Chat, text: str, grounded: bool, cap: int, enough: float) -> None:
+    def __init__(self, chat: Chat, text: str, grounded: bool, cap: int, enough: stated.Enough) -> None:
         self.chat, self._text, self._grounded, self._cap, self._enough = chat, text, grounded, cap, enough
 
     async def ask(self, key: Key, reply: str) -> Found:
@@ -51,18 +51,18 @@ class Asker:
             return Found()
         in_text, options = await self._begin(key, reply, ())
         score = stated.score(of_value, in_text)
-        if not options or score < self._enough:
+        if not options or score < self._enough.for_value:
             return Found()
         return replace(await self._take(key, reply, options), score=score)
 
     async def ask_item(self, key: Key, reply: str, earlier: Sequence[Found], of_list: float) -> Found:
-        """A first item decides whether the list is stated. For a later one, the model has said that the list goes on."""
+        """A first item decides whether the list is stated. Before a later one, the model has said that it goes on."""
         taken = [item.value for item in earlier if item.value is not None]
         if not self.is_quoted(key):
             return await self._work_out(key, reply, taken)
         in_text, options = await self._begin(key, reply, taken)
-        is_stated = in_text >= stated.ITEM and (earlier or stated.list_score(of_list, in_text) >= self._enough)
-        return await self._take(key, reply, options) if options and is_stated else Found()
+        is_stated = earlier or stated.list_score(of_list, in_text) >= self._enough.for_list
+        return await self._take(key, reply, options) if options and is_stated and in_text >= stated.ITEM else Found()
 
     def is_quoted(self, key: Key) -> bool:
         return self._grounded and key.type != "bool" and not key.choices and not key.parts
@@ -141,10 +141,12 @@ class Asker:
         if choices:
             tokens = max(len(choice.encode()) for choice in choices) + 8
         pattern = "|".join(map(_escaped, choices)) or _PATTERNS[key.type]
-        sampling = Sampling(tokens, pattern=f"{_space(reply)}({pattern}){_END}")
+        # The model writes a list's bracket itself. It knows ` ["` as one token, and after a lone ` [` writes nonsense.
+        reply, lead = (reply.removesuffix(" ["), " [") if reply.endswith(" [") else (reply, " ")
+        sampling = Sampling(tokens + len(lead.strip()), pattern=f"{_escaped(lead)}({pattern}){_END}")
         if key.limits and not choices:
-            sampling = Sampling(tokens, grammar=_grammar(key, reply))
-        value, whole = read_value(await self.chat.write(reply, sampling))
+            sampling = replace(sampling, pattern=None, grammar=_grammar(key, lead))
+        value, whole = read_value((await self.chat.write(reply, sampling)).lstrip().removeprefix("["))
         if not whole:
             return Found(value if key.type == "str" else None, problem=self._cut)
         if isinstance(value, str) and not choices and _NOTHING.fullmatch(value.strip(" .").lower()):
@@ -173,11 +175,10 @@ def _checked(key: Key, value: Any, span: grounding.Span | None) -> Found:
     return Found(problem=f"is given as {value!r}, which {problem}") if problem else Found(typed, span)
 
 
-def _grammar(key: Key, reply: str) -> str:
+def _grammar(key: Key, lead: str) -> str:
     """llguidance holds the value to its limits, under both engines."""
     schema = json.dumps({"type": _NUMBERS.get(key.type, "string"), **dict(key.limits)})
-    space = '" " ' * len(_space(reply))
-    return f"start: {space}value /[,}}\\]]/\nvalue: %json {schema}"
+    return f"start: {to_json(lead)} value /[,}}\\]]/\nvalue: %json {schema}"
 
 
 def _escaped(written: str) -> str:

@@ -26,7 +26,7 @@ class Form:
     root: Key
     grounded: bool
     cap: int  # tokens of one value
-    enough: float  # the least score of a stated value
+    enough: stated.Enough
 
     async def talk(self, room: Room) -> Found:
         keys = list(walk(self.root))

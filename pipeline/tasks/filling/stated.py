@@ -12,6 +12,7 @@ The figures were chosen on calibration.jsonl and lists-calibration.jsonl, in exa
 import math
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 Ranking = Sequence[tuple[str, float]]  # tokens and their log probabilities
 
@@ -23,12 +24,27 @@ ITEM = -1.0  # that a list's next item is from the text
 _NULL_WEIGHT, _SUREST = 0.3, 9.0
 _OPENING_WEIGHT, _FIRST_ITEM_WEIGHT = 0.47, 0.15  # which put a list on the scale of `score`
 CALIBRATION = SURE, HOPELESS, ITEM, _NULL_WEIGHT, _SUREST, _OPENING_WEIGHT, _FIRST_ITEM_WEIGHT
+_AFTER_AN_EMPTY_LIST = 0.4  # of a list's bar: a model that has been shown `[]` opens every list less surely
 _UNRANKED = -16.0  # for what is not among the likeliest tokens
 
 
-def enough(model: str) -> float:
-    """The least score of a stated value. Models differ in how sure they are, so only a measured one has a high bar."""
-    return next((bar for name, bar in _ENOUGH.items() if name in model.lower()), _ENOUGH_FOR_OTHERS)
+@dataclass(frozen=True)
+class Enough:
+    """The least score of what is stated."""
+
+    for_value: float
+    for_list: float
+
+
+def enough(model: str, worked: Sequence[object]) -> Enough:
+    """Models differ in how sure they are, so only a measured one has a high bar. `worked` are the examples' values."""
+    bar = next((bar for name, bar in _ENOUGH.items() if name in model.lower()), _ENOUGH_FOR_OTHERS)
+    return Enough(bar, bar * _AFTER_AN_EMPTY_LIST if any(map(_has_empty_list, worked)) else bar)
+
+
+def _has_empty_list(value: object) -> bool:
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return value == [] or any(map(_has_empty_list, parts))
 
 
 def chance(ranking: Ranking, fits: Callable[[str], object]) -> float:

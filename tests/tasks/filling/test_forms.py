@@ -129,12 +129,16 @@ def test_a_list_neither_repeats_nor_invents(limits, wish, expected, status):
     assert [text[slice(*span.values())] for span in row.spans["tools"] or ()] == (expected or [])
 
 
-@pytest.mark.parametrize(("of_list", "of_item", "expected"), [(8, 0.5, ["pan", "whisk"]), (2, 6, [])])
-def test_a_list_is_stated_if_it_is_surely_opened_though_its_items_compete(monkeypatch, of_list, of_item, expected):
-    monkeypatch.setattr(stated, "enough", lambda _, bar=stated.enough(GENERAL_MODEL): bar)
+@pytest.mark.parametrize(
+    ("of_list", "of_item", "shown", "expected"),
+    [(8, 0.5, ["pot"], ["pan", "whisk"]), (3, 3, ["pot"], []), (3, 3, [], ["pan", "whisk"]), (0, 6, [], [])],
+)
+def test_a_list_is_stated_if_it_is_opened_surely_for_its_examples(monkeypatch, of_list, of_item, shown, expected):
+    monkeypatch.setattr(stated, "enough", lambda _, worked, real=stated.enough: real(GENERAL_MODEL, worked))
     monkeypatch.setattr(stated, "odds_of_value", lambda _: of_list)
     monkeypatch.setattr(stated, "odds", lambda *_: of_item)
-    row = fill("Heat a pan, and whisk eggs.", {"tools": {"items": TEXT}}, {"tools": ["pan", "whisk"]})
+    examples = ({"text": "Fill a pot.", "tools": shown},)
+    row = fill("Heat a pan and whisk.", {"tools": {"items": TEXT}}, {"tools": ["pan", "whisk"]}, examples=examples)
     assert row.values["tools"] == expected
 
 
