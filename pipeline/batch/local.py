@@ -8,6 +8,7 @@ from concurrent.futures import Future, wait
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,8 @@ SMALL = 4 << 20  # bytes to read: a few thousand recipes
 
 
 def is_small(sources: Iterable[Source]) -> bool:
-    return sum(source.size for source in sources) <= SMALL
+    """It stops at the limit, since there may be millions."""
+    return all(total <= SMALL for total in accumulate(source.size for source in sources))
 
 
 def plan_here(sources: Iterable[Source], settings: Settings) -> Pool | None:

@@ -10,6 +10,7 @@ from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 from pipeline import filesystem
+from pipeline.batch.rates import rate
 from pipeline.corrections.corrector import Outcome
 from pipeline.errors import JobError, OutageError
 from pipeline.settings import Settings
@@ -35,11 +36,6 @@ _NOTES = {
 }
 _SHOWN = 3  # of a kind in the summary; the record has them all
 _MISFITS_SHOWN = 20
-
-
-def rate(records: int, seconds: float) -> str:
-    """A large model on a CPU may take minutes for a record, which must not read as 0.0."""
-    return f"{records / seconds:,.1f}" if records >= seconds else f"{records / seconds:.2g}"
 
 
 class Summary:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from pipeline.batch.summary import rate
+from pipeline.batch.rates import rate
 from pipeline.cluster.pool import Pool, cpu_share
 from pipeline.sources.listing import Source
 

@@ -39,7 +39,12 @@ def parse_keys(specs: Iterable[str]) -> tuple[Key, ...]:
 
 def literal(text: str) -> str:
     """A regular expression for `text` as it stands inside a JSON string."""
-    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", json.dumps(text, ensure_ascii=False)[1:-1])
+    return escaped(json.dumps(text, ensure_ascii=False)[1:-1])
+
+
+def escaped(written: str) -> str:
+    """A regular expression for exactly these characters."""
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", written)
 
 
 def _parse(spec: str) -> Key:

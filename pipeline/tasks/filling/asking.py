@@ -14,7 +14,7 @@ from pipeline.tasks import grounding
 from pipeline.tasks.filling import figures, moments, stated
 from pipeline.tasks.filling.found import Found
 from pipeline.tasks.filling.validation import checked
-from pipeline.tasks.keys import Key, literal
+from pipeline.tasks.keys import Key, escaped, literal
 
 # Models end a string with one token such as `",` or `"}]`. With that token barred they would rather run on.
 _END = r"[\]}]{0,4},?"
@@ -140,10 +140,10 @@ class Asker:
         tokens = self._cap if key.type == "str" else 12 if key.type == "bool" else _FIXED_TOKENS
         if choices:
             tokens = max(len(choice.encode()) for choice in choices) + 8
-        pattern = "|".join(map(_escaped, choices)) or _PATTERNS[key.type]
+        pattern = "|".join(map(escaped, choices)) or _PATTERNS[key.type]
         # The model writes a list's bracket itself. It knows ` ["` as one token, and after a lone ` [` writes nonsense.
         reply, lead = (reply.removesuffix(" ["), " [") if reply.endswith(" [") else (reply, " ")
-        sampling = Sampling(tokens + len(lead.strip()), pattern=f"{_escaped(lead)}({pattern}){_END}")
+        sampling = Sampling(tokens + len(lead.strip()), pattern=f"{escaped(lead)}({pattern}){_END}")
         if key.limits and not choices:
             sampling = replace(sampling, pattern=None, grammar=_grammar(key, lead))
         value, whole = read_value((await self.chat.write(reply, sampling)).lstrip().removeprefix("["))
@@ -179,10 +179,6 @@ def _grammar(key: Key, lead: str) -> str:
     """llguidance holds the value to its limits, under both engines."""
     schema = json.dumps({"type": _NUMBERS.get(key.type, "string"), **dict(key.limits)})
     return f"start: {to_json(lead)} value /[,}}\\]]/\nvalue: %json {schema}"
-
-
-def _escaped(written: str) -> str:
-    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", written)
 
 
 def _space(reply: str) -> str:
